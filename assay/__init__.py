@@ -1,0 +1,1 @@
+"""The `assay` command. Rules are evaluated by the dbt macros, never here."""
