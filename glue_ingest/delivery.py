@@ -1,0 +1,123 @@
+"""Reading one delivery from its raw copy into Bronze rows. This is what runs on each worker."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from glue_ingest.content import CHUNK_BYTES
+from glue_ingest.header import Header
+from glue_ingest.manifest import BronzeError, Manifest, raw_path, rows_path, write_manifest
+from glue_ingest.parquet import write_rows
+from glue_ingest.progress import Advance, unwatched
+from glue_ingest.reader import READER_VERSION, read_csv
+from glue_ingest.refusal import Refusal
+from glue_ingest.settings import Settings
+from glue_ingest.store import Store
+
+
+def is_stale(delivery: Manifest, settings: Settings) -> bool:
+    current = (settings.fingerprint, READER_VERSION)
+    return (delivery.settings, delivery.reader_version) != current or not delivery.reading
+
+
+def read_delivery(
+    settings: Settings, bronze: Store, advance: Advance, delivery: Manifest
+) -> Manifest:
+    """Write the delivery's rows, if it has any, and return its manifest for the caller to write."""
+    delivery = replace(delivery, settings=settings.fingerprint, reader_version=READER_VERSION)
+    if delivery.state == "duplicate":
+        return replace(delivery, reading=_digest("duplicate"))
+    try:
+        with (
+            _open(settings, bronze, advance, delivery) as (header, tables),
+            bronze.create() as draft,
+        ):
+            count = write_rows(draft.file, delivery, header.columns, tables)
+            draft.publish(rows_path(delivery.delivery_id))
+    except Refusal as refusal:
+        return replace(
+            delivery,
+            state="refused",
+            reason=str(refusal),
+            rows_read=0,
+            separator=None,
+            header=(),
+            columns=(),
+            unknown_columns=(),
+            reading=_digest("refused", str(refusal)),
+        )
+    return replace(_described(delivery, header, settings), rows_read=count)
+
+
+def reread_delivery(
+    settings: Settings, bronze: Store, advance: Advance, delivery: Manifest
+) -> Manifest:
+    """Bring a stale delivery's rows and manifest up to date."""
+    updated = _if_rows_stand(settings, bronze, delivery)
+    if updated is None:
+        # A kill from here on leaves a manifest that is stale under any settings.
+        write_manifest(bronze, replace(delivery, settings="", reading=""))
+        updated = read_delivery(settings, bronze, advance, delivery)
+        if updated.state != "landed":
+            bronze.delete(rows_path(delivery.delivery_id))
+    write_manifest(bronze, updated)
+    return updated
+
+
+def _if_rows_stand(settings: Settings, bronze: Store, delivery: Manifest) -> Manifest | None:
+    """The new manifest, if the header shows that reading again would give the same rows."""
+    if delivery.state == "duplicate":
+        return read_delivery(settings, bronze, unwatched, delivery)
+    try:
+        with _open(settings, bronze, unwatched, delivery) as (header, _):
+            updated = _described(delivery, header, settings)
+    except Refusal:
+        return None
+    return updated if updated.reading == delivery.reading else None
+
+
+def _described(delivery: Manifest, header: Header, settings: Settings) -> Manifest:
+    return replace(
+        delivery,
+        state="landed",
+        reason=None,
+        separator=header.separator,
+        header=header.cells,
+        columns=header.columns,
+        unknown_columns=header.unknown_columns,
+        settings=settings.fingerprint,
+        reader_version=READER_VERSION,
+        reading=_digest(
+            "landed", READER_VERSION, settings.codec, header.separator, header.row, header.columns
+        ),
+    )
+
+
+@contextmanager
+def _open(
+    settings: Settings, bronze: Store, advance: Advance, delivery: Manifest
+) -> Iterator[tuple[Header, Iterator[pa.Table]]]:
+    path = raw_path(delivery.sha256)
+    copy = bronze.stat(path)
+    if copy is None or copy.size != delivery.size_bytes:
+        raise BronzeError(
+            f"{path} in Bronze, the kept copy of {delivery.source_file} "
+            f"({delivery.delivery_id}), is missing or damaged. Copy the original file there."
+        )
+    with bronze.open(path) as file:
+        yield read_csv(_chunks(file, advance), settings, delivery.landed_at)
+
+
+def _chunks(file: BinaryIO, advance: Advance) -> Iterator[bytes]:
+    while chunk := file.read(CHUNK_BYTES):
+        advance(len(chunk))
+        yield chunk
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,167 @@
+"""Finding the header row and the separator, and naming the columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from glue_ingest.fields import Split, filled_width, split_record
+from glue_ingest.lines import Lines
+from glue_ingest.names import bronze_name, match_key
+from glue_ingest.refusal import MAX_COLUMNS, MAX_HEADER_ROW, MAX_RECORD_BYTES, Refusal, RowRefusal
+from glue_ingest.settings import Settings
+
+SEPARATORS = ",;\t|"
+
+_BOM = "\ufeff".encode()
+_SEP_LINE = re.compile(rb'"?sep=([,;\t|])"?[,;\t| ]*[\r\n]', re.IGNORECASE)
+# A spreadsheet can pad a row with empty cells up to its last column.
+_MAX_PADDED_CELLS = 16_384
+_MAX_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Header:
+    """`cells` ends at the last named one, and `columns` has the Bronze name of each."""
+
+    row: int
+    separator: str
+    cells: tuple[str, ...]
+    columns: tuple[str, ...]
+    unknown_columns: tuple[str, ...]
+
+    @property
+    def width(self) -> int:
+        return len(self.cells)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """One row under one separator. `names` has the declared column of each cell, if any."""
+
+    row: int
+    separator: str
+    cells: list[str]
+    names: list[str | None]
+    split: Split
+
+    @property
+    def found(self) -> set[str]:
+        return {name for name in self.names if name}
+
+    @property
+    def merit(self) -> tuple[int, int]:
+        return len(self.found), len(self.split.fields or ())
+
+
+def read_header(lines: Lines, settings: Settings, landed_at: str) -> Header:
+    """Take `lines` past the first row that has the required columns."""
+    required = [column.name for column in settings.columns if column.is_required(landed_at)]
+    names = settings.names_by_key()
+    closest: _Candidate | None = None
+    row = 1
+    try:
+        separators = _read_preamble(lines)
+        while row <= MAX_HEADER_ROW and (line := lines.peek(0)):
+            candidates = list(_candidates(lines, line, row, separators, names))
+            # The sort is stable, so a lone cell goes to the first separator.
+            for candidate in sorted(candidates, key=lambda c: c.merit, reverse=True):
+                if candidate.found and candidate.found.issuperset(required):
+                    lines.skip(candidate.split.end)
+                    return _header(candidate, settings)
+                if candidate.cells and (closest is None or candidate.merit > closest.merit):
+                    closest = candidate
+            if not candidates and closest is None:
+                closest = _Candidate(row, ",", [line.decode().strip()], [None], Split(None, 0))
+            lines.skip(max((candidate.split.end for candidate in candidates), default=len(line)))
+            row += 1
+        searched_all = row <= MAX_HEADER_ROW or not lines.peek(0)
+    except RowRefusal as refusal:
+        raise refusal.at(row) from None
+    raise _no_header(closest, required or list(dict.fromkeys(names.values())), searched_all)
+
+
+def _read_preamble(lines: Lines) -> str:
+    """Skip a byte-order mark and a `sep=` line. Returns the separators to try, in order."""
+    if lines.peek(0).startswith(_BOM):
+        lines.skip(len(_BOM))
+    line = lines.peek(0)
+    if not (declared := _SEP_LINE.match(line)):
+        return SEPARATORS
+    lines.skip(len(line))
+    separator = declared[1].decode()
+    return separator + SEPARATORS.replace(separator, "")
+
+
+def _candidates(
+    lines: Lines, line: bytes, row: int, separators: str, names: dict[str, str]
+) -> Iterator[_Candidate]:
+    for separator in separators:
+        split = split_record(line, 0, separator)
+        if split is None:
+            split = split_record(lines.peek(MAX_RECORD_BYTES), 0, separator)
+        if split is None or split.fields is None:
+            continue
+        width = len(split.fields)
+        if width <= _MAX_PADDED_CELLS:
+            width = filled_width(split.fields)
+        if width > MAX_COLUMNS:
+            raise RowRefusal(
+                f"has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Export fewer columns, "
+                "and check that the file is CSV with one record a line."
+            )
+        cells = split.fields[:width]
+        yield _Candidate(row, separator, cells, [names.get(match_key(c)) for c in cells], split)
+
+
+def _header(found: _Candidate, settings: Settings) -> Header:
+    taken = {column.name for column in settings.columns}
+    columns: list[str] = []
+    unknown = []
+    for position, (cell, name) in enumerate(zip(found.cells, found.names, strict=True), 1):
+        if name is None:
+            name = bronze_name(cell, position, taken)
+            taken.add(name)
+            unknown.append(name)
+        elif name in columns:
+            first = columns.index(name)
+            raise Refusal(
+                f"the header in row {found.row} repeats {name}: as {_quote(found.cells[first])} "
+                f"in column {first + 1} and as {_quote(cell)} in column {position}. "
+                "Remove or rename one of them."
+            )
+        columns.append(name)
+    return Header(found.row, found.separator, tuple(found.cells), tuple(columns), tuple(unknown))
+
+
+def _no_header(closest: _Candidate | None, wanted: list[str], searched_all: bool) -> Refusal:
+    if closest is None and searched_all:
+        return Refusal("the file is empty. Send it again with at least a header row.")
+    missing = _listed([name for name in wanted if not closest or name not in closest.found])
+    others = []
+    if closest:
+        pairs = zip(closest.cells, closest.names, strict=True)
+        others = [_quote(cell) for cell, name in pairs if name is None and cell.strip()]
+    if closest and closest.found:
+        instead = f", and has {_listed(others)} instead" if others else ""
+        return Refusal(
+            f"the header in row {closest.row} lacks {missing}{instead}. If the file has another "
+            "name for a column, add that to the column's `aliases`. If files may lack it, mark "
+            "it `optional`, or set `since` if only older ones do."
+        )
+    scope = "no row" if searched_all else f"none of the first {MAX_HEADER_ROW} rows"
+    instead = f"; row {closest.row} has {_listed(others)} instead" if closest else ""
+    return Refusal(
+        f"{scope} is a header with {missing}{instead}. Start the file with a header, separated "
+        "by comma, semicolon, tab or bar. If it has other names for the columns, add them to "
+        "`aliases`; columns that it may lack need `optional` or `since`."
+    )
+
+
+def _listed(items: list[str]) -> str:
+    more = len(items) - _MAX_SHOWN
+    return ", ".join(items[:_MAX_SHOWN]) + (f" and {more} more" if more > 0 else "")
+
+
+def _quote(cell: str) -> str:
+    shown = "".join(char if char.isprintable() else " " for char in cell[:60])
+    return f'"{shown}..."' if len(cell) > 60 else f'"{shown}"'

@@ -1,0 +1,192 @@
+"""Landing a dataset's inbox in Bronze."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import NamedTuple, Protocol, TypeVar
+
+from glue_ingest.delivery import is_stale, read_delivery, reread_delivery
+from glue_ingest.inbox import Kept, Skipped, keep, source_file, survey
+from glue_ingest.local import spread_locally
+from glue_ingest.manifest import Manifest, read_manifests, rows_path, timestamp, write_manifest
+from glue_ingest.progress import Advance, Meter, Progress, unwatched
+from glue_ingest.seen import Seen, read_seen, write_seen
+from glue_ingest.settings import Settings
+from glue_ingest.store import Entry, Store
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Spread(Protocol):
+    """Runs a function on each item, anywhere, and yields the results in the items' order."""
+
+    def __call__(
+        self, function: Callable[[Item], Result], items: Sequence[Item], /
+    ) -> Iterable[Result]: ...
+
+
+class NewColumn(NamedTuple):
+    name: str
+    source_file: str
+
+
+@dataclass(frozen=True)
+class Landing:
+    """`landed` has every new delivery, in any state; `reread`, those with new rows or state."""
+
+    landed: list[Manifest]
+    reread: list[Manifest]
+    skipped: list[Skipped]
+    new_columns: list[NewColumn]
+
+
+def land(
+    settings: Settings,
+    inbox: Store,
+    bronze: Store,
+    *,
+    spread: Spread = spread_locally,
+    progress: Progress | None = None,
+    now: datetime | None = None,
+) -> Landing:
+    """Land what is new, and read again what was read under other settings.
+
+    Both stores are rooted at the dataset, and the caller holds the writer lock. `progress` gets
+    the stages "rereading", "copying" and "reading", and may be called from a worker thread.
+    """
+    runner = _Runner(spread, progress)
+    history = read_manifests(bronze)
+    _clear_leftovers(bronze, history)
+    reread = _reread(settings, bronze, history, runner)
+
+    files, skipped = survey(inbox)
+    seen_before = read_seen(bronze)
+    seen = _still_landed(files, seen_before, history)
+    changed = [entry for entry in files if entry.path not in seen]
+    kept = []
+    copy = partial(keep, inbox, bronze)
+    for result in runner.run("copying", copy, changed, [entry.size for entry in changed]):
+        if isinstance(result, Skipped):
+            skipped.append(result)
+        else:
+            kept.append(result)
+            seen[result.entry.path] = (result.entry.token, result.sha256)
+
+    planned = list(_plan(settings.dataset, kept, history, timestamp(now or datetime.now(UTC))))
+    landed = []
+    read = partial(read_delivery, settings, bronze)
+    with closing(runner.run("reading", read, planned, _sizes(planned))) as manifests:
+        for manifest in manifests:
+            write_manifest(bronze, manifest)
+            landed.append(manifest)
+    if seen != seen_before:
+        write_seen(bronze, seen)
+    return Landing(landed, reread, sorted(skipped), _new_columns(history, reread + landed))
+
+
+@dataclass(frozen=True)
+class _Runner:
+    spread: Spread
+    progress: Progress | None
+
+    def run(
+        self,
+        stage: str,
+        work: Callable[[Advance, Item], Result],
+        items: Sequence[Item],
+        sizes: Sequence[int],
+    ) -> Generator[Result, None, None]:
+        if not items:
+            return
+        meter = Meter(self.progress, stage, sum(sizes))
+        # Only threads of this process can report from inside a file.
+        advance = meter.advance if self.spread is spread_locally else unwatched
+        results = self.spread(partial(work, advance), items)
+        try:
+            for result, size in zip(results, sizes, strict=True):
+                meter.finish(size)
+                yield result
+        finally:
+            # No worker may still be writing when the caller lets go of its lock.
+            if isinstance(results, Generator):
+                results.close()
+
+
+def _sizes(deliveries: list[Manifest]) -> list[int]:
+    return [0 if d.state == "duplicate" else d.size_bytes for d in deliveries]
+
+
+def _clear_leftovers(bronze: Store, history: list[Manifest]) -> None:
+    bronze.clear_drafts()
+    wanted = {rows_path(d.delivery_id) for d in history if d.state == "landed"}
+    for entry in list(bronze.list("rows/")):
+        if entry.path.endswith("/rows.parquet") and entry.path not in wanted:
+            bronze.delete(entry.path)
+
+
+def _reread(
+    settings: Settings, bronze: Store, history: list[Manifest], runner: _Runner
+) -> list[Manifest]:
+    stale = [delivery for delivery in history if is_stale(delivery, settings)]
+    work = partial(reread_delivery, settings, bronze)
+    return [
+        new
+        for old, new in zip(stale, runner.run("rereading", work, stale, _sizes(stale)), strict=True)
+        if new.reading != old.reading and "landed" in (old.state, new.state)
+    ]
+
+
+def _still_landed(files: list[Entry], seen: Seen, history: list[Manifest]) -> Seen:
+    """The cache entries that show a file to be its path's latest delivery, unchanged."""
+    latest = {delivery.source_file: delivery.sha256 for delivery in history}
+    return {
+        entry.path: seen[entry.path]
+        for entry in files
+        if seen.get(entry.path) == (entry.token, latest.get(source_file(entry), ""))
+    }
+
+
+def _plan(
+    dataset: str, kept: list[Kept], history: list[Manifest], landed_at: str
+) -> Iterator[Manifest]:
+    """Number the new deliveries and mark the duplicates. Reading decides the rest."""
+    latest = {delivery.source_file: delivery.sha256 for delivery in history}
+    originals = {d.sha256: d for d in history if d.state != "duplicate"}
+    sequence = history[-1].sequence if history else 0
+    for file in kept:
+        path = source_file(file.entry)
+        if latest.get(path) == file.sha256:
+            continue
+        original = originals.get(file.sha256)
+        duplicate_of = original.sequence if original and original.source_file != path else None
+        sequence += 1
+        delivery = Manifest(
+            dataset=dataset,
+            delivery_id=f"{dataset}-{sequence:06d}",
+            sequence=sequence,
+            source_file=path,
+            sha256=file.sha256,
+            size_bytes=file.entry.size,
+            modified_at=timestamp(_EPOCH + timedelta(microseconds=file.entry.modified_ns // 1000)),
+            landed_at=landed_at,
+            state="duplicate" if duplicate_of else "landed",
+            duplicate_of=duplicate_of,
+        )
+        if not duplicate_of:
+            originals[file.sha256] = delivery
+        yield delivery
+
+
+def _new_columns(history: list[Manifest], deliveries: list[Manifest]) -> list[NewColumn]:
+    known = {name for delivery in history for name in delivery.columns}
+    first_file: dict[str, str] = {}
+    for delivery in deliveries:
+        for name in delivery.unknown_columns:
+            if name not in known:
+                first_file.setdefault(name, delivery.source_file)
+    return [NewColumn(*item) for item in first_file.items()]

@@ -1,0 +1,45 @@
+"""Header text as something to compare, and as a Bronze column name."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Container
+
+_LONGEST_COMPARED = 500
+_LONGEST_NAME = 60
+# Latin, Greek and Cyrillic accents. Marks in other scripts tell letters apart, and are kept.
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+
+
+def match_key(text: str) -> str:
+    """Equal for headers that differ only in case, spacing, punctuation or accents."""
+    plain = _unaccented(text).casefold()
+    letters = "".join(char for char in plain if unicodedata.category(char)[0] in "LMN")
+    # A header such as "#" is all punctuation, and can still be an alias.
+    return letters or plain.strip()
+
+
+def bronze_name(text: str, position: int, taken: Container[str]) -> str:
+    """A name that is safe in SQL for an undeclared column, the `position`th from 1."""
+    words = re.findall("[a-z0-9]+", _CAMEL_HUMP.sub("_", _unaccented(text)).casefold())
+    name = "_".join(words)
+    key = match_key(text)
+    if not key:
+        name = str(position)
+    elif "".join(words) != key or len(name) > _LONGEST_NAME:
+        # Letters were lost. A digest tells such headers apart wherever they stand in a file.
+        digest = hashlib.sha256(key.encode()).hexdigest()[:8]
+        name = f"{name[:_LONGEST_NAME]}_{digest}" if name else f"column_{digest}"
+    if name[0].isdigit():
+        name = f"column_{name}"
+
+    unique, copy = name, 1
+    while unique in taken:
+        copy += 1
+        unique = f"{name}_{copy}"
+    return unique
+
+
+def _unaccented(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.strip()[:_LONGEST_COMPARED]))

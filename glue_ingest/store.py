@@ -1,0 +1,150 @@
+"""Where files live: the few operations that a folder and an S3 prefix have in common."""
+
+import os
+import shutil
+import stat
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+_DRAFTS = ".drafts"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file. `token` changes whenever its content may have; `problem` says why it has none."""
+
+    path: str
+    size: int = 0
+    modified_ns: int = 0
+    token: str = ""
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A file that nobody sees until `publish(path)` puts it there whole, replacing any other.
+
+    The path comes last because a raw copy is named after the hash of what was written.
+    """
+
+    file: BinaryIO
+    publish: Callable[[str], None]
+
+
+class Store(Protocol):
+    """Paths are relative to the store's root and use "/". A store can be pickled."""
+
+    def list(self, prefix: str = "") -> Iterator[Entry]:
+        """Every file at any depth under a folder such as "rows/", in no set order."""
+
+    def stat(self, path: str) -> Entry | None:
+        """The file as it is now, or None if there is none."""
+
+    def open(self, path: str) -> AbstractContextManager[BinaryIO]:
+        """The content, to be read once from start to end with `read`."""
+
+    def create(self) -> AbstractContextManager[Draft]:
+        """A new file, which is dropped unless it is published."""
+
+    def delete(self, path: str) -> None:
+        """Remove a file if it is there."""
+
+    def clear_drafts(self) -> None:
+        """Remove what a killed writer left unpublished."""
+
+
+def write_bytes(store: Store, path: str, content: bytes) -> None:
+    with store.create() as draft:
+        draft.file.write(content)
+        draft.publish(path)
+
+
+@dataclass(frozen=True)
+class LocalStore:
+    root: Path
+
+    def list(self, prefix: str = "") -> Iterator[Entry]:
+        folders: list[tuple[str, frozenset[tuple[int, int]]]] = [(prefix, frozenset())]
+        while folders:
+            folder, parents = folders.pop()
+            try:
+                status = (self.root / folder).stat()
+                with os.scandir(self.root / folder) as found:
+                    children = tuple(found)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                yield Entry(folder or ".", problem=unreadable(error))
+                continue
+            identity = (status.st_dev, status.st_ino)
+            if identity in parents:
+                yield Entry(folder, problem="is a link to a folder that holds it. Remove the link.")
+                continue
+            for child in children:
+                if _is_folder(child):
+                    folders.append((f"{folder}{child.name}/", parents | {identity}))
+                elif entry := self.stat(folder + child.name):
+                    yield entry
+
+    def stat(self, path: str) -> Entry | None:
+        file = self.root / path
+        try:
+            status = file.stat()
+        except FileNotFoundError:
+            if file.is_symlink():
+                return Entry(path, problem="is a broken link. Restore its target, or remove it.")
+            return None
+        except OSError as error:
+            return Entry(path, problem=unreadable(error))
+        if not stat.S_ISREG(status.st_mode):
+            return Entry(path, problem="is not a regular file. Save its content as one.")
+        token = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+        return Entry(path, status.st_size, status.st_mtime_ns, token)
+
+    def open(self, path: str) -> AbstractContextManager[BinaryIO]:
+        return (self.root / path).open("rb")
+
+    @contextmanager
+    def create(self) -> Iterator[Draft]:
+        temporary = self.root / _DRAFTS / uuid.uuid4().hex
+        temporary.parent.mkdir(parents=True, exist_ok=True)
+
+        def publish(path: str) -> None:
+            file.close()
+            target = self.root / path
+            target.parent.mkdir(parents=True, exist_ok=True)
+            temporary.replace(target)
+
+        try:
+            with temporary.open("xb") as file:
+                yield Draft(file, publish)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+    def delete(self, path: str) -> None:
+        file = self.root / path
+        file.unlink(missing_ok=True)
+        # As on S3, a folder goes with its last file.
+        if "/" in path:
+            with suppress(OSError):
+                file.parent.rmdir()
+
+    def clear_drafts(self) -> None:
+        drafts = self.root / _DRAFTS
+        if drafts.is_dir() and any(drafts.iterdir()):
+            shutil.rmtree(drafts)
+
+
+def unreadable(error: OSError) -> str:
+    return f"cannot be read ({error.strerror or error}). Make it readable, or remove it."
+
+
+def _is_folder(child: os.DirEntry[str]) -> bool:
+    try:
+        return child.is_dir()
+    except OSError:
+        return False
