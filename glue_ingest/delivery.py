@@ -31,7 +31,7 @@ def read_delivery(
     """Write the delivery's rows, if it has any, and return its manifest for the caller to write."""
     delivery = replace(delivery, settings=settings.fingerprint, reader_version=READER_VERSION)
     if delivery.state == "duplicate":
-        return replace(delivery, reading=_digest("duplicate"))
+        return replace(delivery, reading=_reading(delivery, "duplicate"))
     try:
         with (
             _open(settings, bronze, advance, delivery) as (header, tables),
@@ -49,7 +49,7 @@ def read_delivery(
             header=(),
             columns=(),
             unknown_columns=(),
-            reading=_digest("refused", str(refusal)),
+            reading=_reading(delivery, "refused", str(refusal)),
         )
     return replace(_described(delivery, header, settings), rows_read=count)
 
@@ -92,8 +92,14 @@ def _described(delivery: Manifest, header: Header, settings: Settings) -> Manife
         unknown_columns=header.unknown_columns,
         settings=settings.fingerprint,
         reader_version=READER_VERSION,
-        reading=_digest(
-            "landed", READER_VERSION, settings.codec, header.separator, header.row, header.columns
+        reading=_reading(
+            delivery,
+            "landed",
+            READER_VERSION,
+            settings.codec,
+            header.separator,
+            header.row,
+            header.columns,
         ),
     )
 
@@ -119,5 +125,7 @@ def _chunks(file: BinaryIO, advance: Advance) -> Iterator[bytes]:
         yield chunk
 
 
-def _digest(*parts: object) -> str:
+def _reading(delivery: Manifest, *outcome: object) -> str:
+    # The id alone does not pin the content: it is used again if Bronze is deleted and relanded.
+    parts = [delivery.sha256, delivery.source_file, delivery.landed_at, *outcome]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -1,6 +1,7 @@
 """Splitting one record into fields, for the few that Arrow cannot be trusted with."""
 
 import re
+import sys
 from functools import cache
 from typing import NamedTuple
 
@@ -12,8 +13,13 @@ class Split(NamedTuple):
     end: int
 
 
-def split_record(data: bytes, start: int, separator: str) -> Split | None:
-    """The record at `start` of whole lines, or None if they end inside one of its quotes."""
+def split_record(
+    data: bytes, start: int, separator: str, max_fields: int = sys.maxsize
+) -> Split | None:
+    """The record at `start` of whole lines, or None if they end inside one of its quotes.
+
+    It is cut short once it has more than `max_fields`.
+    """
     step = _step(separator)
     delimiter = separator.encode()
     fields: list[str] = []
@@ -27,7 +33,7 @@ def split_record(data: bytes, start: int, separator: str) -> Split | None:
             fields += plain.decode().split(separator)
         else:
             fields.append(quoted.replace(b'""', b'"').decode())
-        if after != delimiter:
+        if after != delimiter or len(fields) > max_fields:
             return Split(fields, position)
     return None
 

@@ -13,6 +13,7 @@ from glue_ingest.settings import Settings
 SEPARATORS = ",;\t|"
 
 _BOM = "\ufeff".encode()
+_BLANK = f"{SEPARATORS} \r\n".encode()
 _SEP_LINE = re.compile(rb'"?sep=([,;\t|])"?[,;\t| ]*[\r\n]', re.IGNORECASE)
 # A spreadsheet can pad a row with empty cells up to its last column.
 _MAX_PADDED_CELLS = 16_384
@@ -58,6 +59,8 @@ def read_header(lines: Lines, settings: Settings, landed_at: str) -> Header:
     required = [column.name for column in settings.columns if column.is_required(landed_at)]
     names = settings.names_by_key()
     closest: _Candidate | None = None
+    misquoted = 0
+    is_blank = True
     row = 1
     try:
         separators = _read_preamble(lines)
@@ -70,13 +73,21 @@ def read_header(lines: Lines, settings: Settings, landed_at: str) -> Header:
                     return _header(candidate, settings)
                 if candidate.cells and (closest is None or candidate.merit > closest.merit):
                     closest = candidate
-            if not candidates and closest is None:
-                closest = _Candidate(row, ",", [line.decode().strip()], [None], Split(None, 0))
+            is_blank = is_blank and not line.strip(_BLANK)
+            if not misquoted and b'"' in line and _mentions(line, required, names):
+                misquoted = row
             lines.skip(max((candidate.split.end for candidate in candidates), default=len(line)))
             row += 1
         searched_all = row <= MAX_HEADER_ROW or not lines.peek(0)
     except RowRefusal as refusal:
         raise refusal.at(row) from None
+    if is_blank and searched_all:
+        raise Refusal("the file is empty. Send it again with at least a header row.")
+    if misquoted:
+        raise Refusal(
+            f"row {misquoted} looks like the header, but its quotes do not enclose single column "
+            "names. Remove the stray quotes, or export the file again as CSV."
+        )
     raise _no_header(closest, required or list(dict.fromkeys(names.values())), searched_all)
 
 
@@ -96,21 +107,26 @@ def _candidates(
     lines: Lines, line: bytes, row: int, separators: str, names: dict[str, str]
 ) -> Iterator[_Candidate]:
     for separator in separators:
-        split = split_record(line, 0, separator)
+        split = split_record(line, 0, separator, _MAX_PADDED_CELLS)
         if split is None:
-            split = split_record(lines.peek(MAX_RECORD_BYTES), 0, separator)
+            split = split_record(lines.peek(MAX_RECORD_BYTES), 0, separator, _MAX_PADDED_CELLS)
         if split is None or split.fields is None:
             continue
-        width = len(split.fields)
-        if width <= _MAX_PADDED_CELLS:
-            width = filled_width(split.fields)
-        if width > MAX_COLUMNS:
+        width = filled_width(split.fields)
+        if width > MAX_COLUMNS or len(split.fields) > _MAX_PADDED_CELLS:
             raise RowRefusal(
-                f"has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Export fewer columns, "
+                f"has more than {MAX_COLUMNS:,} columns, which is the limit. Export fewer columns, "
                 "and check that the file is CSV with one record a line."
             )
         cells = split.fields[:width]
         yield _Candidate(row, separator, cells, [names.get(match_key(c)) for c in cells], split)
+
+
+def _mentions(line: bytes, required: list[str], names: dict[str, str]) -> bool:
+    """Whether a line would be the header if it had no quotes."""
+    cells = re.split(f"[{SEPARATORS}]", line.decode(), maxsplit=MAX_COLUMNS)
+    found = {names[key] for cell in cells if (key := match_key(cell)) in names}
+    return bool(found) and found.issuperset(required)
 
 
 def _header(found: _Candidate, settings: Settings) -> Header:
@@ -134,8 +150,6 @@ def _header(found: _Candidate, settings: Settings) -> Header:
 
 
 def _no_header(closest: _Candidate | None, wanted: list[str], searched_all: bool) -> Refusal:
-    if closest is None and searched_all:
-        return Refusal("the file is empty. Send it again with at least a header row.")
     missing = _listed([name for name in wanted if not closest or name not in closest.found])
     others = []
     if closest:

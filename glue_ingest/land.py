@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
@@ -60,8 +60,7 @@ def land(
     the stages "rereading", "copying" and "reading", and may be called from a worker thread.
     """
     runner = _Runner(spread, progress)
-    history = read_manifests(bronze)
-    _clear_leftovers(bronze, history)
+    history = _reconcile(bronze, read_manifests(bronze))
     reread = _reread(settings, bronze, history, runner)
 
     files, skipped = survey(inbox)
@@ -121,12 +120,15 @@ def _sizes(deliveries: list[Manifest]) -> list[int]:
     return [0 if d.state == "duplicate" else d.size_bytes for d in deliveries]
 
 
-def _clear_leftovers(bronze: Store, history: list[Manifest]) -> None:
+def _reconcile(bronze: Store, history: list[Manifest]) -> list[Manifest]:
+    """Clear what a killed landing left, and mark as stale any delivery whose rows are gone."""
     bronze.clear_drafts()
     wanted = {rows_path(d.delivery_id) for d in history if d.state == "landed"}
-    for entry in list(bronze.list("rows/")):
-        if entry.path.endswith("/rows.parquet") and entry.path not in wanted:
-            bronze.delete(entry.path)
+    present = {entry.path for entry in bronze.list("rows/") if entry.path.endswith("/rows.parquet")}
+    for path in present - wanted:
+        bronze.delete(path)
+    gone = wanted - present
+    return [replace(d, reading="") if rows_path(d.delivery_id) in gone else d for d in history]
 
 
 def _reread(

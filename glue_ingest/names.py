@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Container
+from functools import lru_cache
 
 _LONGEST_COMPARED = 500
 _LONGEST_NAME = 60
@@ -14,6 +15,11 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
 def match_key(text: str) -> str:
     """Equal for headers that differ only in case, spacing, punctuation or accents."""
+    return _key(_clipped(text))
+
+
+@lru_cache(maxsize=4096)
+def _key(text: str) -> str:
     plain = _unaccented(text).casefold()
     letters = "".join(char for char in plain if unicodedata.category(char)[0] in "LMN")
     # A header such as "#" is all punctuation, and can still be an alias.
@@ -22,7 +28,7 @@ def match_key(text: str) -> str:
 
 def bronze_name(text: str, position: int, taken: Container[str]) -> str:
     """A name that is safe in SQL for an undeclared column, the `position`th from 1."""
-    words = re.findall("[a-z0-9]+", _CAMEL_HUMP.sub("_", _unaccented(text)).casefold())
+    words = re.findall("[a-z0-9]+", _CAMEL_HUMP.sub("_", _unaccented(_clipped(text))).casefold())
     name = "_".join(words)
     key = match_key(text)
     if not key:
@@ -41,5 +47,9 @@ def bronze_name(text: str, position: int, taken: Container[str]) -> str:
     return unique
 
 
+def _clipped(text: str) -> str:
+    return text.strip()[:_LONGEST_COMPARED]
+
+
 def _unaccented(text: str) -> str:
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.strip()[:_LONGEST_COMPARED]))
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text))

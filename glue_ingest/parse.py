@@ -1,6 +1,7 @@
-"""One block of records as an Arrow table, without visiting its ordinary rows."""
+"""One block of records as Arrow tables, without visiting its ordinary rows."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,18 +12,28 @@ from glue_ingest.header import Header
 from glue_ingest.quotes import Block
 from glue_ingest.records import Malformed, Record, fits, judge_line
 
+# A blank or short line takes memory for every column, so bytes alone do not bound a table.
+_MAX_CELLS = 8_000_000
 # The most empty trailing fields that Arrow is asked to parse. Each costs as much as a column.
-MAX_PADDING = 32
+_MAX_PADDING = 1_000
 _SAMPLE_BYTES = 4096
 _SAMPLE_LINES = 9
 
 
-def parse_block(block: Block, header: Header, first_row: int) -> tuple[pa.Table, int]:
-    """The records that are not blank, and the number of rows that the block takes.
+def parse_block(block: Block, header: Header, first_row: int) -> Iterator[tuple[pa.Table, int]]:
+    """Tables of the records that are not blank, each with the number of the row after it.
 
-    The table has the header's columns, `_source_row`, `_parse_error` and `_raw_record`.
+    A table has the header's columns, `_source_row`, `_parse_error` and `_raw_record`.
     """
-    parsed, misfits = _read_csv(block.plain, header)
+    width = _usual_width(block.plain, header)
+    row = first_row
+    for part in block.parts(_MAX_CELLS // width):
+        table, row = _parse(part, header, width, row)
+        yield table, row
+
+
+def _parse(block: Block, header: Header, width: int, first_row: int) -> tuple[pa.Table, int]:
+    parsed, misfits = _read_csv(block.plain, header.separator, width)
     count = len(parsed[0]) + len(misfits)
     odd = block.taken | {index: judge_line(line, header) for index, line in misfits.items()}
     indices = _indices_except(count, misfits)
@@ -44,18 +55,18 @@ def parse_block(block: Block, header: Header, first_row: int) -> tuple[pa.Table,
         *columns, errors, raws, indices = _merge(columns, indices, odd)
     rows = pc.add(indices, pa.scalar(first_row, pa.int64()))
     names = [*header.columns, "_source_row", "_parse_error", "_raw_record"]
-    return pa.Table.from_arrays([*columns, rows, errors, raws], names), count
+    return pa.Table.from_arrays([*columns, rows, errors, raws], names), first_row + count
 
 
-def _read_csv(data: bytes, header: Header) -> tuple[list[pa.Array], dict[int, str]]:
-    """The columns of the lines that have the usual width, and the other lines by index."""
+def _read_csv(data: bytes, separator: str, width: int) -> tuple[list[pa.Array], dict[int, str]]:
+    """The columns of the lines that have `width` fields, and the other lines by index."""
     misfits: dict[int, str] = {}
 
     def set_aside(row: csv.InvalidRow) -> str:
         misfits[row.number - 1] = row.text
         return "skip"
 
-    names = [str(position) for position in range(_usual_width(data, header))]
+    names = [str(position) for position in range(width)]
     # Arrow may let go of its input on a thread of its own, which must not need the interpreter.
     buffer = pa.allocate_buffer(len(data))
     memoryview(buffer).cast("B")[:] = data
@@ -64,7 +75,7 @@ def _read_csv(data: bytes, header: Header) -> tuple[list[pa.Array], dict[int, st
         # Rows are numbered only when there are no threads.
         csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
         csv.ParseOptions(
-            delimiter=header.separator, ignore_empty_lines=False, invalid_row_handler=set_aside
+            delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),
         csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()), check_utf8=False, null_values=[]
@@ -80,7 +91,7 @@ def _usual_width(data: bytes, header: Header) -> int:
         len(fields)
         for line in sample
         if (fields := split_line(line.decode(errors="ignore"), header.separator))
-        and len(fields) <= header.width + MAX_PADDING
+        and len(fields) <= header.width + _MAX_PADDING
         and fits(fields, header)
     )
     return max(widths, key=widths.__getitem__, default=header.width)

@@ -22,6 +22,7 @@ _BOM = "\ufeff".encode()
 _BLANK_LINE = b"\r\n"
 # Fewer separators than this inside quotes are as likely to be an address as a lost row.
 _TELLING_SEPARATORS = 3
+_FEW_QUOTED_LINES = 500
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Block:
 def untangle(data: bytes, header: Header) -> tuple[Block, int]:
     """The records in `data` before any whose quote stays open, and the bytes that they take."""
     has_bom = data.startswith(_BOM)
-    if not has_bom and (b'"' not in data or not _awkward([data], header.separator)):
+    if not has_bom and not _has_awkward_line(data, header.separator):
         return Block(data, {}), len(data)
 
     lines = data.splitlines(keepends=True)
@@ -68,6 +69,18 @@ def untangle(data: bytes, header: Header) -> tuple[Block, int]:
         done = index + count
         position += sum(map(len, lines[index:done]))
     return Block(b"".join(plain + lines[done:]), taken), len(data)
+
+
+def _has_awkward_line(data: bytes, separator: str) -> bool:
+    # Searching for a quote is far quicker than matching the lines that have none.
+    quoted: list[bytes] = []
+    end = 0
+    while (quote := data.find(b'"', end)) >= 0:
+        if len(quoted) == _FEW_QUOTED_LINES:
+            return bool(_awkward([data], separator))
+        end = data.find(b"\n", quote) + 1 or len(data)
+        quoted.append(data[data.rfind(b"\n", 0, quote) + 1 : end])
+    return bool(quoted and _awkward([b"".join(quoted)], separator))
 
 
 def _awkward(texts: list[bytes], separator: str) -> list[int]:

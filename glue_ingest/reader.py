@@ -16,9 +16,6 @@ from glue_ingest.settings import Settings
 # every delivery is then read again from its raw copy.
 READER_VERSION = 1
 
-# A blank or short line takes memory for every column, so bytes alone do not bound a block.
-_MAX_BLOCK_CELLS = 8_000_000
-
 
 def read_csv(
     chunks: Iterable[bytes],
@@ -45,9 +42,8 @@ def _tables(lines: Lines, header: Header, block_bytes: int) -> Iterator[pa.Table
             if not size:
                 raise lines.unclosed_quote()
             lines.skip(size)
-            for part in block.parts(_MAX_BLOCK_CELLS // header.width):
-                table, count = parse_block(part, header, row)
-                row += count
+            for table, next_row in parse_block(block, header, row):
+                row = next_row
                 yield table
     except RowRefusal as refusal:
         raise refusal.at(row) from None
