@@ -1,0 +1,1 @@
+"""The Athena API, answered by Trino."""

@@ -1,0 +1,1 @@
+"""CloudFormation for the resource types that Assay deploys."""

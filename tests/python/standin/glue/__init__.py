@@ -1,0 +1,1 @@
+"""The Glue catalog and Glue jobs, where moto falls short of them."""

@@ -1,0 +1,9 @@
+"""Runs first in a job's driver and executors, to hide what Glue would not have."""
+
+import os
+import sys
+
+# An editable install puts the repository on the path.
+_repository = os.environ["ASSAY_STANDIN_HIDDEN"]
+sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != _repository]
+sys.modules.update(dict.fromkeys(["dbt", "duckdb", "moto", "pydantic"]))
