@@ -1,5 +1,6 @@
 """Works out who is calling which AWS operation on what."""
 
+import gzip
 import json
 import re
 from typing import Any
@@ -42,6 +43,8 @@ def identify(request: Request, body: bytes, state: State) -> Call:
     if service == "s3":
         resource = _s3_resource(request, operation, body)
     else:
+        if request.headers.get("Content-Encoding") == "gzip":
+            body = gzip.decompress(body)
         parameters = {**request.values, **_json(body), **in_path}
         resource = _resource(operation, parameters, state)
     made_by = _MAKERS.get(access_key, "client")
