@@ -47,13 +47,18 @@ def source_file(entry: Entry) -> str:
     return entry.path.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
+def is_dropping(path: str) -> bool:
+    """Whether an editor or the system left this file, rather than a supplier."""
+    return bool(_DROPPING.search(path))
+
+
 def survey(inbox: Store) -> tuple[list[Entry], list[Skipped]]:
     """The files to consider, in landing order, and those that cannot be."""
     files: dict[str, Entry] = {}
     skipped = []
     for entry in sorted(inbox.list(), key=lambda entry: entry.path):
         name = source_file(entry)
-        if _DROPPING.search(name):
+        if is_dropping(name):
             continue
         if entry.problem:
             skipped.append(Skipped(name, entry.problem))

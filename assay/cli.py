@@ -1,0 +1,89 @@
+"""The command line. Each command imports what it needs, so that `--help` stays quick."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from assay.errors import COULD_NOT_RUN, CannotRun
+
+target_option = click.option(
+    "--target", "-t", help="A target of the dbt profile. Its default, if left out."
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="dbt-assay")
+def assay() -> None:
+    """Turn messy CSV deliveries into tables people can trust.
+
+    \b
+    Exit codes:
+      0  everything is published; rejected rows are normal
+      1  data needs attention, and all that is good was published
+      2  could not run
+    """
+
+
+@assay.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--empty", is_flag=True, help="Leave the example out.")
+def init(folder: Path, empty: bool) -> None:
+    """Start a project, with the Campus Eats example."""
+    from assay.commands.init import init
+
+    init(folder, empty=empty)
+
+
+@assay.command()
+@target_option
+@click.option("--full-refresh", is_flag=True, help="Rebuild every table from Bronze.")
+def run(target: str | None, full_refresh: bool) -> None:
+    """Land new files, build the tables, test them and print a summary."""
+    from assay.commands.run import run
+
+    sys.exit(run(target, full_refresh=full_refresh))
+
+
+@assay.command()
+@target_option
+def land(target: str | None) -> None:
+    """Land new files in Bronze. Plain dbt does the rest."""
+    from assay.commands.run import land
+
+    sys.exit(land(target))
+
+
+@assay.command()
+@click.argument("sql")
+@target_option
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    show_default=True,
+)
+def query(sql: str, target: str | None, form: str) -> None:
+    """Run a query that only reads. Table names need no schema."""
+    from assay.commands.query import query
+
+    query(sql, target, form)
+
+
+def main() -> None:
+    os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
+    try:
+        assay(standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(COULD_NOT_RUN)
+    except click.Abort:
+        click.echo("Stopped. Nothing is lost: the next run carries on.", err=True)
+        sys.exit(COULD_NOT_RUN)
+    except (CannotRun, OSError) as error:
+        from assay.terminal import show_error
+
+        show_error(error)
+        sys.exit(COULD_NOT_RUN)

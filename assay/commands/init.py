@@ -1,0 +1,83 @@
+"""`assay init`."""
+
+import re
+import shlex
+from pathlib import Path
+
+from assay.bundle import BUNDLE, VENDORED, install_macros
+from assay.errors import CannotRun
+from assay.profiles import ensure_profile
+from assay.terminal import say
+
+_EVERY_PROJECT = [
+    ".sqlfluff",
+    "dbt_project.yml",
+    "profiles.yml.example",
+    "models/overview.md",
+    "models/quality/*",
+    "tests/no_delivery_waits.sql",
+    "tests/rows_reconcile.sql",
+    "tests/tests.yml",
+]
+_EXAMPLE = [
+    "inbox/orders/orders.csv",
+    "models/gold/gold_restaurant_metrics.*",
+    "models/orders/*",
+    "seeds/order_statuses.*",
+    "tests/gold_agrees_with_silver.*",
+]
+_STARTER = Path(__file__).parent.parent / "starter"
+
+# A project's name is a variable in its Jinja, where it would hide these.
+_TAKEN = re.compile(
+    r"assay|dbt(_duckdb|_athena)?|adapter|api|config|context|database|exceptions|execute|flags|graph"
+    r"|log|models?|modules|print|range|ref|render|return|schema|source|sql|target|this|var|write|zip"
+)
+
+
+def init(folder: Path, *, empty: bool) -> None:
+    name = _project_name(folder)
+    files = _project_files(name, empty=empty)
+    for path in [*files, VENDORED]:
+        if (folder / path).exists():
+            raise CannotRun(f"{folder / path} already exists. Choose a new or empty folder.")
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, encoding="utf-8", newline="")
+    (folder / "inbox").mkdir(exist_ok=True)
+    install_macros(folder)
+    ensure_profile(folder, name)
+
+    say("Made the project ", (name, "bold"), "." if empty else ", with the Campus Eats example.")
+    say()
+    say(f"  cd {shlex.quote(str(folder))}")
+    say("  # add a dataset, as README.md shows" if empty else "  assay run")
+
+
+def _project_name(folder: Path) -> str:
+    name = "_".join(re.findall("[a-z0-9]+", folder.resolve().name.lower()))
+    is_usable = name[:1].isalpha() and len(name) > 1 and not _TAKEN.fullmatch(name)
+    return name if is_usable else f"my_{name or 'data'}"
+
+
+def _project_files(name: str, *, empty: bool) -> dict[Path, str]:
+    files = {
+        path.relative_to(BUNDLE): path.read_text(encoding="utf-8")
+        for pattern in _EVERY_PROJECT + ([] if empty else _EXAMPLE)
+        for path in BUNDLE.glob(pattern)
+    }
+    for path in _STARTER.rglob("*"):
+        if path.is_file():
+            # Real dot files would act on this repository.
+            relative = Path(str(path.relative_to(_STARTER)).replace("dot_", "."))
+            files[relative] = path.read_text(encoding="utf-8")
+
+    for path in (Path("dbt_project.yml"), Path("profiles.yml.example")):
+        own_name = r"(?m)(^ *|: [\"']?|/)assay(?=:$|$|_(?:bronze|dev|ci)|[\"/])"
+        files[path] = re.sub(own_name, rf"\g<1>{name}", files[path])
+    overview = Path("models/overview.md")
+    files[overview] = files[overview].replace("model.assay.", f"model.{name}.")
+    if empty:
+        project = Path("dbt_project.yml")
+        files[project] = files[project].replace(":\n    - orders\n", ": []\n")
+    return files

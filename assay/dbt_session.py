@@ -1,0 +1,104 @@
+"""Running dbt in this process, on a project that is parsed once."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from dbt.cli.main import dbtRunner, dbtRunnerResult
+from dbt_common.events.base_types import EventMsg
+
+from assay.bundle import VENDORED, install_macros
+from assay.dataset import Dataset
+from assay.errors import CannotRun
+from assay.project import Project
+from assay.terminal import Activity
+from assay.warehouse import explain_failure
+
+_SILENT = ["--log-level", "none", "--log-level-file", "debug", "--no-print"]
+_MACRO_TRAIL = re.compile(r"^\s*> (in macro|called by) .*\n?", re.MULTILINE)
+_HEADING = re.compile(
+    r"^\s*(Compilation|Runtime|Parsing) Error( in (macro|model|test) .*)?\n", re.M
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one model, seed or test."""
+
+    name: str
+    kind: str
+    file: str
+    status: str
+    message: str
+    failures: int
+
+
+class DbtSession:
+    def __init__(self, project: Project, activity: Activity) -> None:
+        self._project = project
+        self._activity = activity
+        self._runner = dbtRunner(callbacks=[self._on_event])
+        self.notes: list[str] = []
+        if (project.root / VENDORED).is_dir():
+            install_macros(project.root)
+        activity.show("Reading the project")
+        self._runner.manifest = self._invoke("parse", "--no-write-json").result
+
+    def datasets(self) -> list[Dataset]:
+        """Every dataset, as the macros read and check it."""
+        result: Any = self._invoke("run-operation", "assay.describe_datasets", "--no-write-json")
+        if not result.success:
+            raise CannotRun(_plain(result.result.results[0].message))
+        return [Dataset.from_dict(described) for described in json.loads(self.notes.pop())]
+
+    def build(self, *, full_refresh: bool) -> list[Outcome]:
+        # Unit tests check code, not data, so they belong to `dbt build` and pull requests.
+        flags = ["--exclude-resource-type", "unit_test"] + ["--full-refresh"] * full_refresh
+        results: Any = self._invoke("build", *flags).result
+        return [
+            Outcome(
+                name=result.node.name,
+                kind=str(result.node.resource_type),
+                file=result.node.original_file_path,
+                status=str(result.status),
+                message=_plain(result.message or ""),
+                failures=result.failures or 0,
+            )
+            for result in results
+        ]
+
+    def _invoke(self, *arguments: str) -> dbtRunnerResult:
+        where = ["--project-dir", str(self._project.root), "--target", self._project.target.name]
+        try:
+            result = self._runner.invoke([*arguments, *where, *_SILENT])
+        finally:
+            _close_duckdb()
+        if isinstance(result.exception, KeyboardInterrupt):
+            raise result.exception
+        if result.exception:
+            raise CannotRun(_plain(str(result.exception))) from result.exception
+        return result
+
+    def _on_event(self, event: EventMsg) -> None:
+        data: Any = event.data
+        if event.info.name == "LogStartLine":
+            verb = "Testing" if data.node_info.resource_type == "test" else "Building"
+            self._activity.show(f"{verb} {data.node_info.node_name}", data.index - 1, data.total)
+        elif event.info.name in ("JinjaLogInfo", "JinjaLogWarning"):
+            # What a test logs about deliveries, the summary says better.
+            if data.node_info.resource_type != "test":
+                self.notes.append(data.msg)
+
+
+def _close_duckdb() -> None:
+    """dbt-duckdb would keep the warehouse locked until this process ends."""
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+    DuckDBConnectionManager.close_all_connections()
+
+
+def _plain(message: str) -> str:
+    """A dbt error without its trail of macros."""
+    text = _HEADING.sub("", _MACRO_TRAIL.sub("", message)).strip()
+    return explain_failure(text)

@@ -1,0 +1,94 @@
+"""Rows as a table, CSV or JSON."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from decimal import Decimal
+from itertools import islice
+from typing import Any, TextIO
+
+from rich import box
+from rich.measure import Measurement
+from rich.table import Table
+from rich.text import Text
+
+from assay.errors import CannotRun
+from assay.terminal import counted, out, printable, say
+
+TABLE_ROWS = 1000
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"\s*[-+]?[$€£]?[0-9.,]+\s*")
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    if isinstance(value, datetime) and value.microsecond and not value.microsecond % 1000:
+        return value.isoformat(" ", "milliseconds")
+    if isinstance(value, list | dict):
+        return json.dumps(_as_json(value), ensure_ascii=False)
+    return str(value)
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    if isinstance(value, dict):
+        return {as_text(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    return value if value is None or isinstance(value, int | str) else as_text(value)
+
+
+def _as_cell(value: object) -> str:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return "'" + value
+    return "" if value is None else as_text(value)
+
+
+def write_csv(names: Sequence[str], rows: Iterable[Sequence[Any]], file: TextIO) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(_as_cell, names))
+    writer.writerows(map(_as_cell, row) for row in rows)
+
+
+def write_json(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    if repeated := {name for name in names if names.count(name) > 1}:
+        raise CannotRun(f"two columns are called {min(repeated)}. Rename one with `as`.")
+    opening = "["
+    for row in rows:
+        record = dict(zip(names, map(_as_json, row), strict=True))
+        sys.stdout.write(f"{opening}\n  {json.dumps(record, ensure_ascii=False)}")
+        opening = ","
+    sys.stdout.write("[]\n" if opening == "[" else "\n]\n")
+
+
+def write_table(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    shown = list(islice(rows, TABLE_ROWS + 1))
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, name in enumerate(names):
+        is_number = any(type(row[index]) in (int, float, Decimal) for row in shown)
+        table.add_column(
+            Text(printable(name)), justify="right" if is_number else "left", overflow="fold"
+        )
+    for row in shown[:TABLE_ROWS]:
+        table.add_row(
+            *(Text("NULL", "dim") if v is None else Text(printable(as_text(v))) for v in row)
+        )
+    # Folding a wide table into a narrow window makes it unreadable, and a pipe has no width.
+    width = Measurement.get(out, out.options.update_width(100_000), table).maximum
+    fits = out.is_terminal and out.width >= 16 * len(names)
+    out.width = out.width if fits else width
+    out.print(table, soft_wrap=False)
+    if len(shown) > TABLE_ROWS:
+        say((f"The first {TABLE_ROWS:,} rows. Use --format csv or json for all.", "dim"))
+    else:
+        say((counted(len(shown), "row"), "dim"))

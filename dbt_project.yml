@@ -1,0 +1,21 @@
+name: assay
+version: 0.1.0
+profile: assay
+require-dbt-version: [">=1.11.0", "<1.12.0"]
+
+flags:
+  send_anonymous_usage_stats: false
+
+vars:
+  # Every dataset, by the name that follows silver_. The quality models and tests cover these.
+  assay_datasets:
+    - orders
+  # The Glue database that holds Bronze on AWS.
+  assay_bronze_schema: assay_bronze
+
+clean-targets: [target]
+
+models:
+  assay:
+    gold:
+      +materialized: table

@@ -1,0 +1,41 @@
+{#-
+    Slips that leave no trace in dbt's graph: keys that dbt drops, and 012, which YAML reads as 10.
+    They need the file itself, which only DuckDB can read. Every pull request builds on DuckDB.
+-#}
+
+{% macro check_yaml_text(dataset) %}
+    {%- set text = assay.project_file(dataset.file) -%}
+    {%- if not text -%}
+        {%- do return(none) -%}
+    {%- endif -%}
+    {%- set misplaced = assay.misplaced_keys() -%}
+    {%- for entry in (fromyaml(text) or {}).get('models', []) if entry.name == 'silver_' ~ dataset.name -%}
+        {%- set at = (dataset.file, 'the model ' ~ entry.name) -%}
+        {%- do assay.check_keys(at, entry, [
+            'name', 'description', 'config', 'columns', 'data_tests', 'tests', 'meta', 'docs', 'access',
+            'group', 'constraints', 'deprecation_date', 'versions', 'latest_version', 'time_spine',
+        ], misplaced) -%}
+        {#- Adapters add keys of their own to a model's config, so only near misses are refused. -#}
+        {%- for key in entry.get('config') or {} if key in misplaced or (key != 'meta' and assay.nearest(key, ['meta'])) -%}
+            {%- do assay.check_keys(at, {key: none}, ['meta'], misplaced) -%}
+        {%- endfor -%}
+        {%- for column in entry.get('columns', []) -%}
+            {%- set at = (dataset.file, 'the column ' ~ column.name) -%}
+            {%- do assay.check_keys(at, column.get('config') or {}, ['meta', 'tags'], dict(
+                misplaced, data_tests='Put it beside `config`.', data_type='Put it beside `config`.'
+            )) -%}
+            {%- if entry.columns | selectattr('name', '==', column.name) | list | length > 1 -%}
+                {%- do assay.refuse(at[0], at[1], 'it is listed twice. Merge the two entries.') -%}
+            {%- endif -%}
+        {%- endfor -%}
+    {%- endfor -%}
+
+    {%- set compared = dataset.rules | map(attribute='numbers') | sum(start=[]) -%}
+    {%- for spelling in modules.re.findall('[-:,[]\\s*(0[0-7]+|[1-9][0-9]*(?::[0-5]?[0-9])+)\\s*(?=[]},#\\n]|$)', text) -%}
+        {%- set number = fromyaml(spelling) -%}
+        {%- if number in compared and number | string != spelling.lstrip('0') and number != 0 -%}
+            {%- do assay.refuse(dataset.file, 'the value ' ~ spelling,
+                'YAML reads it as the number ' ~ number ~ '. Put it in quotes, or write the number plainly.') -%}
+        {%- endif -%}
+    {%- endfor -%}
+{% endmacro %}

@@ -1,0 +1,59 @@
+{% macro duckdb__dialect() %}
+    {%- do return({
+        'has_transactions': true,
+        'inlined': 'not materialized ',
+        'stored_types': {},
+        'text_array': 'varchar[]',
+        'group_sign': '\\',
+
+        'matches': 'regexp_matches({}, {})',
+        'replace_matches': "regexp_replace({}, {}, {}, 'g')",
+        'normalize': 'nfc_normalize({})',
+        'is_finite': 'isfinite({})',
+
+        'transform': 'list_transform',
+        'lambda': 'lambda {}:',
+        'contains': 'list_contains({}, {})',
+        'join': 'array_to_string({}, {})',
+
+        'add_minutes': '{0} + to_minutes({1})',
+        'from_utc': "timezone({1}, timezone('UTC', {0}))",
+        'checksum': 'cast(sum({}) as varchar)',
+        'raise': 'error({})',
+    }) -%}
+{% endmacro %}
+
+
+{#- Most text is ASCII with nothing to trim, and finding that out is much quicker than tidying. -#}
+{% macro duckdb__tidy_text(value) %}
+    {#- What Athena's trim() removes. -#}
+    {%- set spaces = '[\\t-\\r\\x1c-\\x20\\x{1680}\\x{2000}-\\x{200a}\\x{2028}\\x{2029}\\x{205f}\\x{3000}]+' -%}
+    {%- do return(
+        "case when strlen({0}) = length({0}) and {0} >= '!' and right({0}, 1) >= '!' then {0}\n".format(value)
+        ~ '            else nullif(nfc_normalize(regexp_replace(translate(' ~ value
+        ~ ", chr(160) || chr(8199) || chr(8239) || chr(8203) || chr(65279), '   '),\n"
+        ~ "                '^" ~ spaces ~ '|' ~ spaces ~ "$', '', 'g')), '') end"
+    ) -%}
+{% endmacro %}
+
+
+{% macro duckdb__hash_of(columns) %}
+    {%- do return('hash(' ~ columns | join(', ') ~ ')') -%}
+{% endmacro %}
+
+
+{% macro duckdb__create_table(relation, sql, partition_by) %}
+    {%- do adapter.execute('create table ' ~ relation ~ ' as\n' ~ sql) -%}
+{% endmacro %}
+
+
+{% macro duckdb__drop_table(relation) %}
+    {%- do adapter.execute('drop table if exists ' ~ relation) -%}
+{% endmacro %}
+
+
+{% macro duckdb__create_scratch(beside, purpose, sql) %}
+    {%- set name = adapter.quote(beside.identifier ~ '__' ~ purpose) -%}
+    {%- do adapter.execute('create or replace temporary table ' ~ name ~ ' as\n' ~ sql) -%}
+    {%- do return(name) -%}
+{% endmacro %}

@@ -1,0 +1,121 @@
+{#- Small pieces of SQL that read the same on every engine, built on `dialect()`. -#}
+
+{% macro dialect() %}
+    {%- set memo = assay.memo() -%}
+    {%- if 'dialect' not in memo -%}
+        {%- do memo.update(dialect=adapter.dispatch('dialect', 'assay')()) -%}
+    {%- endif -%}
+    {%- do return(memo.dialect) -%}
+{% endmacro %}
+
+
+{% macro default__dialect() %}
+    {%- do exceptions.raise_compiler_error(
+        'Assay runs on DuckDB and Athena, and this target is ' ~ target.type ~ '.'
+    ) -%}
+{% endmacro %}
+
+
+{% macro literal(value) %}
+    {%- if value is none -%}
+        {%- do return('null') -%}
+    {%- elif value is string -%}
+        {%- do return("'" ~ value.replace("'", "''") ~ "'") -%}
+    {%- endif -%}
+    {%- do return(value | string | lower) -%}
+{% endmacro %}
+
+
+{% macro literals(values) %}
+    {%- set quoted = [] -%}
+    {%- for value in values -%}
+        {%- do quoted.append(assay.literal(value)) -%}
+    {%- endfor -%}
+    {%- do return(quoted) -%}
+{% endmacro %}
+
+
+{% macro matches(value, pattern) %}
+    {%- do return(assay.dialect().matches.format(value, assay.literal(pattern))) -%}
+{% endmacro %}
+
+
+{#- `replacement` names groups as \1 to \9. -#}
+{% macro replace_matches(value, pattern, replacement='') %}
+    {%- set sql = assay.dialect() -%}
+    {%- do return(sql.replace_matches.format(
+        value, assay.literal(pattern), assay.literal(replacement.replace('\\', sql.group_sign))
+    )) -%}
+{% endmacro %}
+
+
+{#- Athena takes 254 elements in an array literal. -#}
+{% macro array_of(items, separator=', ') %}
+    {%- set parts = [] -%}
+    {%- for part in items | batch(250) -%}
+        {%- do parts.append('array[' ~ part | join(separator) ~ ']') -%}
+    {%- endfor -%}
+    {%- do return(parts[0] if parts | length == 1 else '(' ~ parts | join(' || ') ~ ')') -%}
+{% endmacro %}
+
+
+{#- A value that is equal for equal rows, bar a 64-bit collision. -#}
+{% macro hash_of(columns) %}
+    {%- do return(adapter.dispatch('hash_of', 'assay')(columns)) -%}
+{% endmacro %}
+
+
+{#- `column` is one of these whole numbers. Runs become ranges, to keep the query short. -#}
+{% macro among(column, numbers) %}
+    {%- set runs = [] -%}
+    {%- for number in numbers | sort -%}
+        {%- if runs and runs[-1].last == number - 1 -%}
+            {%- do runs[-1].update(last=number) -%}
+        {%- else -%}
+            {%- do runs.append({'first': number, 'last': number}) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {%- set tests, singles = [], [] -%}
+    {%- for run in runs -%}
+        {#- A long chain of `or` overflows Trino's parser, and a long list does not. -#}
+        {%- if run.last - run.first >= 2 and tests | length < 50 -%}
+            {%- do tests.append(column ~ ' between ' ~ run.first ~ ' and ' ~ run.last) -%}
+        {%- else -%}
+            {%- do singles.extend(range(run.first, run.last + 1)) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {%- if singles -%}
+        {%- do tests.append(column ~ ' in (' ~ singles | join(', ') ~ ')') -%}
+    {%- endif -%}
+    {%- do return('(' ~ tests | join(' or ') ~ ')' if tests else 'false') -%}
+{% endmacro %}
+
+
+{#- Iceberg tables store microseconds, while Athena's views take only milliseconds. -#}
+{% macro stored(value, type) %}
+    {%- set stored_type = assay.dialect().stored_types.get(type) -%}
+    {%- do return('cast(' ~ value ~ ' as ' ~ stored_type ~ ')' if stored_type else value) -%}
+{% endmacro %}
+
+
+{% macro shown(value, type) %}
+    {%- set is_widened = type in assay.dialect().stored_types -%}
+    {%- do return('cast(' ~ value ~ ' as ' ~ type ~ ')' if is_widened else value) -%}
+{% endmacro %}
+
+
+{#- A query's rows as dicts. -#}
+{% macro fetch(sql) %}
+    {%- set table = adapter.execute(sql, fetch=true)[1] -%}
+    {%- set names = table.column_names -%}
+    {%- set rows = [] -%}
+    {%- for row in table.rows -%}
+        {%- do rows.append(dict(zip(names, row.values()))) -%}
+    {%- endfor -%}
+    {%- do return(rows) -%}
+{% endmacro %}
+
+
+{% macro counted(number, noun, plural=none) %}
+    {%- do return('{:,} {}'.format(number, noun if number == 1 else plural or noun ~ 's')) -%}
+{% endmacro %}

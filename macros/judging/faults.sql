@@ -1,0 +1,108 @@
+{#- The part of `checked_rows` that applies the rules, and words what is wrong with a row. -#}
+
+{#- `outcomes` has, by column, the SQL for what came of reading an unusual spelling. -#}
+{% macro judged_rows(dataset, outcomes) -%}
+    {%- set faults, warnings = [], [] -%}
+    {%- for column in dataset.columns if column.name in outcomes -%}
+        {%- do faults.append('if(' ~ column.sql ~ " is null, '" ~ column.number ~ '|' ~ column.name ~ "' || "
+            ~ outcomes[column.name] ~ ', null)') -%}
+    {%- endfor -%}
+    {%- for rule in dataset.rules -%}
+        {%- if rule.action == 'warn' -%}
+            {%- do warnings.append('if(' ~ assay.breaks(rule) ~ ', ' ~ assay.literal(rule.name) ~ ', null)') -%}
+        {%- else -%}
+            {%- set line = assay.literal(rule.column ~ '|' ~ rule.name ~ '|')[:-1] ~ rule.complaint[1:] -%}
+            {%- do faults.append('if(' ~ assay.breaks(rule) ~ ', ' ~ line ~ ', null)') -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {#- Athena limits a function's arguments, and the size of one expression. -#}
+    {%- set parts = {'fault': faults | batch(50) | list, 'warning': warnings | batch(50) | list} -%}
+judged as (
+
+    select
+        {%- for name, batches in parts.items() %}
+        {%- for lines in batches %}
+        concat_ws(
+            chr(10),
+            {{ lines | join(',\n            ') }}
+        ) as _{{ name }}_lines_{{ loop.index }},
+        {%- endfor %}
+        {%- endfor %}
+        *
+    from typed
+    {%- for rule in dataset.rules if rule.unique %}
+    left join {{ rule.repeats[1:] }}
+        on {{ rule.repeats }} = _delivery
+        {%- for column in rule.unique %} and {{ rule.repeats }}_{{ loop.index }} = {{ column }}{% endfor %}
+    {%- endfor %}
+
+),
+
+-- A record that is not well formed has no values to judge.
+faulted as (
+
+    select
+        split(
+            if(_parse_error is null, {{ assay.joined_lines('fault', parts.fault) }}, '0|row_is_well_formed|'),
+            chr(10)
+        ) as _faults,
+        if(_parse_error is null, {{ assay.joined_lines('warning', parts.warning) }}, null) as _warning_lines,
+        *
+    from judged
+
+),
+
+explained as (
+
+    select
+        {%- set raws, gaps = [], [] %}
+        {%- for column in dataset.columns %}
+            {%- do raws.append(assay.raw(column)) %}
+            {%- do gaps.append('if(' ~ column.sql ~ ' is null, ' ~ (
+                'coalesce(' ~ outcomes[column.name] ~ ", '')" if column.name in outcomes else "''"
+            ) ~ ', null)') %}
+        {%- endfor %}
+        if(_faults is not null, {{ assay.array_of(raws + ['_record']) }}, null) as _raw,
+        -- Why a column has no value: empty if it is missing, and otherwise the problem with reading it.
+        if(_faults is not null, {{ assay.array_of(gaps, ',\n            ') }}, null) as _gaps,
+        *
+    from faulted
+
+)
+{%- endmacro %}
+
+
+{% macro joined_lines(name, batches) %}
+    {%- set parts = [] -%}
+    {%- for lines in batches -%}
+        {%- do parts.append('nullif(_' ~ name ~ '_lines_' ~ loop.index ~ ", '')") -%}
+    {%- endfor -%}
+    {%- if parts | length > 1 -%}
+        {%- do return('nullif(concat_ws(chr(10), ' ~ parts | join(', ') ~ "), '')") -%}
+    {%- endif -%}
+    {%- do return(parts[0] if parts else 'cast(null as varchar)') -%}
+{% endmacro %}
+
+
+{#- Such as: order_total "N/A" is missing; status "lost" is not one of: delivered, cancelled -#}
+{% macro failure_reason(dataset) -%}
+    {%- set sql = assay.dialect() -%}
+    {%- set number = "cast(split_part(fault, '|', 1) as integer)" -%}
+    {%- set complaint = "substr(fault, length(split_part(fault, '|', 1) || split_part(fault, '|', 2)) + 3)" -%}
+    {%- set reasons -%}
+array_sort(array_distinct({{ sql.transform }}(_faults, {{ sql['lambda'].format('fault') }} case
+        when starts_with(fault, '0|') then 'the row ' || {{ complaint }}
+        else {{ assay.array_of(assay.literals(dataset.columns | map(attribute='name'))) }}[{{ number }}]
+            || coalesce(' "' || nullif({{ assay.excerpt('_raw[' ~ number ~ ']', 100) }}, '') || '" ', ' ')
+            || case
+                when _gaps[{{ number }}] is null then {{ complaint }}
+                when _gaps[{{ number }}] = '' then 'is missing'
+                else split_part(_gaps[{{ number }}], '|', 2)
+            end
+    end)))
+    {%- endset -%}
+case
+    when _parse_error is not null then 'the row ' || _parse_error || ': ' || {{ assay.excerpt('_record', 500) }}
+    when _faults is not null then {{ sql.join.format(reasons, "'; '") }}
+end
+{%- endmacro %}

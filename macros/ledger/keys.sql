@@ -1,0 +1,218 @@
+{#-
+    Comparing keys. Only rows that share a key are ranked, and only what is not the ordinary case is stored:
+
+    outcome        duplicate: a copy or a superseded version; conflict: rejected for sharing its key
+    valid_version  on a rejected row whose key has a valid one: later; or earlier; or last, if that is
+                   earlier and this is the key's newest row
+-#}
+
+{#- The deliveries whose part in the comparison is not what the ledger has. -#}
+{% macro moved_deliveries(deliveries) %}
+    {%- set moved = [] -%}
+    {%- for delivery in deliveries -%}
+        {%- set marker = delivery.marker or {} -%}
+        {%- if [delivery.status, marker.get('status')] | select('in', ['published', 'held']) | first
+            and (delivery.is_pending or delivery.status != marker.status or delivery.place != marker.place) -%}
+            {%- do moved.append(delivery) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {%- do return(moved) -%}
+{% endmacro %}
+
+
+{% macro key_changes(dataset, plan, moved, changes, is_current) -%}
+    {%- set key = dataset.key | map(attribute='sql') | join(', ') -%}
+    {%- set order_by = dataset.order_by | map(attribute='sql') | list -%}
+    {%- set shown = plan.deliveries | selectattr('status', 'in', ['published', 'held']) | list -%}
+    {%- set is_moved = assay.among('_delivery', moved | map(attribute='sequence')) -%}
+    {%- set is_published = assay.among('_delivery', shown | selectattr('status', '==', 'published') | map(attribute='sequence')) -%}
+    {%- set is_held = assay.among('_delivery', shown | selectattr('status', '==', 'held') | map(attribute='sequence')) -%}
+    {%- set carried = (['_delivery', '_source_row', '_is_valid', key] + dataset.order_by | reject('in', dataset.key) | map(attribute='sql') | list) | join(', ') -%}
+with keyed as {{ assay.dialect().inlined }}(
+
+    select
+        *,
+        {{ assay.hash_of(dataset.key | map(attribute='sql') | list) }} as _key,
+        {{ is_current }} and ({{ is_published }} or ({{ is_held }} and not _is_valid)) as _is_shown
+    from {{ dataset.checked }}
+    where {{ dataset.key | map(attribute='sql') | join(' is not null and ') }} is not null
+
+),
+
+-- The keys of moved deliveries count whether those are coming or going.
+wanted as (
+
+    {% if assay.is_small_part(moved, shown) -%}
+    select distinct _key from keyed where {{ is_moved }}
+    {%- else -%}
+    select _key from keyed where _is_shown or {{ is_moved }} group by _key having count(*) > 1
+    {%- endif %}
+
+),
+
+-- Rows that have not moved are read for their keys alone.
+contested as (
+
+    select {{ carried }}, {{ assay.content_hash(dataset) }} as _content
+    from keyed
+    where _is_shown and {{ is_moved }} and _key in (select _key from wanted)
+    {%- if shown | length > moved | selectattr('status', 'in', ['published', 'held']) | list | length %}
+    union all
+    select {{ carried }}, null
+    from keyed
+    where _is_shown and not {{ is_moved }} and _key in (select _key from wanted)
+    {%- endif %}
+
+),
+
+recalled as (
+
+    select
+        contested.*,
+        {%- if plan.is_replay %}
+        staged.place as _place,
+        cast(null as varchar) as _old_outcome,
+        cast(null as varchar) as _old_version,
+        cast(null as {{ assay.dialect().text_array }}) as _old_raw
+        {%- else %}
+        coalesce(staged.place, marker.place) as _place,
+        old.outcome as _old_outcome,
+        old.valid_version as _old_version,
+        old.raw as _old_raw
+        {%- endif %}
+    from contested
+    left join {{ changes }} as staged
+        on staged.kind = 'delivery' and not staged.is_removal and staged.delivery = contested._delivery
+    {%- if not plan.is_replay %}
+    left join {{ dataset.verdicts }} as marker
+        on marker.kind = 'delivery' and marker.delivery = contested._delivery
+    left join {{ dataset.verdicts }} as old
+        on old.kind = 'row' and old.delivery = contested._delivery and old.source_row = contested._source_row
+        and not {{ assay.among('old.delivery', moved | map(attribute='sequence')) }}
+    {%- endif %}
+
+),
+
+compared as (
+
+    select
+        *,
+        cast(_place as bigint) * 10000000000 + _source_row as _order,
+        {%- if dataset.on_duplicate == 'reject' %}
+        -- An invalid row in another delivery is not a rival, or it could never be corrected.
+        _is_valid and (
+            count_if(_is_valid) over (partition by {{ key }}) > 1
+            or count(*) over (partition by {{ key }}, _delivery) > 1
+        ) as _is_conflict
+        {%- else %}
+        {%- set copies = 'over (partition by ' ~ ([key, '_delivery', '_is_valid'] + order_by) | join(', ') ~ ')' %}
+        _is_valid and coalesce(
+            min(_content) {{ copies }} <> max(_content) {{ copies }},
+            _old_outcome = 'conflict',
+            false
+        ) as _is_conflict
+        {%- endif %}
+    from recalled
+
+),
+
+ranked as (
+
+    select
+        *,
+        row_number() over (
+            partition by {{ key }}
+            order by
+                _is_valid and not _is_conflict desc,
+                {%- for column in order_by %}
+                {{ column }} desc nulls last,
+                {%- endfor %}
+                _place desc,
+                _source_row
+        ) as _rank,
+        max(if(_is_valid and not _is_conflict, _order, null)) over (partition by {{ key }}) as _last_valid,
+        max(_order) over (partition by {{ key }}) as _newest
+    from compared
+
+),
+
+decided as (
+
+    select
+        _delivery,
+        _source_row,
+        _old_outcome,
+        _old_version,
+        _old_raw,
+        case when _is_conflict then 'conflict' when _is_valid and _rank > 1 then 'duplicate' end as _outcome,
+        case
+            when _is_valid and not _is_conflict then null
+            when _last_valid > _order then 'later'
+            when _last_valid < _order then if(_order = _newest, 'last', 'earlier')
+        end as _version
+    from ranked
+
+)
+
+{{ assay.ledger_select({
+    'kind': "'row'",
+    'delivery': '_delivery',
+    'source_row': '_source_row',
+    'outcome': '_outcome',
+    'valid_version': '_version',
+    'raw': "if(_outcome = 'conflict', _old_raw, null)",
+}, 'steps.is_removal') }}
+from decided
+cross join (values (true), (false)) as steps (is_removal)
+where (_outcome is distinct from _old_outcome or _version is distinct from _old_version)
+    and if(steps.is_removal, coalesce(_old_outcome, _old_version), coalesce(_outcome, _version)) is not null
+{%- endmacro %}
+
+
+{#- A row that is rejected only now, for its key, needs the text that a valid row does not keep. -#}
+{% macro stage_raw_text(dataset, deliveries, changes) %}
+    {%- set is_wanting = "kind = 'row' and outcome = 'conflict' and raw is null and not is_removal" -%}
+    {%- set wanting = assay.fetch('select distinct delivery from ' ~ changes ~ ' where ' ~ is_wanting)
+        | map(attribute='delivery') | list -%}
+    {%- if not wanting -%}
+        {%- do return(none) -%}
+    {%- endif -%}
+    {%- set raws = [] -%}
+    {%- for column in dataset.columns -%}
+        {%- do raws.append(assay.raw(column)) -%}
+    {%- endfor -%}
+    {%- set sql -%}
+        merge into {{ changes }} as changes
+        using (
+            select wanted.delivery, wanted.source_row, {{ assay.array_of(raws + ['_record']) }} as record
+            from ({{ assay.bronze_text(dataset, deliveries | selectattr('sequence', 'in', wanting) | list) }}) as bronze
+            inner join {{ dataset.manifests }} as manifests on manifests.delivery_id = bronze._delivery_id
+            inner join (select delivery, source_row from {{ changes }} where {{ is_wanting }}) as wanted
+                on wanted.delivery = manifests.sequence and wanted.source_row = bronze._source_row
+        ) as found
+            on changes.kind = 'row' and not changes.is_removal
+            and changes.delivery = found.delivery and changes.source_row = found.source_row
+        when matched then update set raw = found.record
+    {%- endset -%}
+    {%- do adapter.execute(sql) -%}
+{% endmacro %}
+
+
+{% macro content_hash(dataset) %}
+    {%- do return(assay.hash_of(dataset.columns | map(attribute='sql') | list)) -%}
+{% endmacro %}
+
+
+{% macro key_text(dataset) %}
+    {%- set parts = [] -%}
+    {%- for column in dataset.key -%}
+        {%- do parts.append(column.sql if column.family == 'text' else 'cast(' ~ column.sql ~ ' as varchar)') -%}
+    {%- endfor -%}
+    {%- do return(parts | join(" || ', ' || ")) -%}
+{% endmacro %}
+
+
+{#- A few rows are quicker to look up in history than history is to group. -#}
+{% macro is_small_part(some, deliveries) %}
+    {%- do return(10 * some | sum(attribute='rows_read') < deliveries | sum(attribute='rows_read')) -%}
+{% endmacro %}

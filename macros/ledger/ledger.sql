@@ -1,0 +1,103 @@
+{#-
+    The ledger is the table `verdicts_<dataset>`. Rows of `checked_<dataset>` never change, and count
+    only once the ledger names their batch, so one write to the ledger publishes a whole run.
+
+    kind      one per                    holds
+    dataset   ledger                     the fingerprints and the last batch
+    delivery  delivery                   its marker: status, batch, and place in the order
+    rule      delivery and rule          the rule's result
+    row       row that shares its key    what comparing keys made of it, if anything
+-#}
+
+{% macro ledger_format_version() %}
+    {%- do return(1) -%}
+{% endmacro %}
+
+
+{% macro ledger_columns() %}
+    {%- do return({
+        'kind': 'varchar', 'delivery': 'integer', 'rule': 'varchar', 'source_row': 'bigint',
+        'delivery_id': 'varchar', 'source_file': 'varchar', 'sha256': 'varchar', 'landed_at': 'timestamp',
+        'status': 'varchar', 'reason': 'varchar', 'own_hold': 'varchar', 'clash': 'varchar', 'decision': 'varchar',
+        'place': 'integer', 'batch': 'integer', 'fingerprint': 'varchar',
+        'outcome': 'varchar', 'rows_checked': 'bigint', 'rows_failed': 'bigint', 'metric': 'double',
+        'valid_version': 'varchar', 'raw': assay.dialect().text_array,
+        'layout': 'varchar', 'lookups': 'varchar', 'format_version': 'integer',
+    }) -%}
+{% endmacro %}
+
+
+{#- The select list of a change to the ledger. The columns that identify a row are never NULL. -#}
+{% macro ledger_select(values, is_removal='false') -%}
+    {%- set values = dict({'delivery': '0', 'rule': "''", 'source_row': '0'}, **values) -%}
+    {%- set stored_types = assay.dialect().stored_types -%}
+select
+    {%- for name, type in assay.ledger_columns().items() %}
+    cast({{ values.get(name, 'null') }} as {{ stored_types.get(type, type) }}) as {{ name }},
+    {%- endfor %}
+    {{ is_removal }} as is_removal
+{%- endmacro %}
+
+
+{#- Stages dicts as new rows, in statements short enough for Athena. -#}
+{% macro stage_rows(changes, rows, names) %}
+    {%- set statements = [{'rows': [], 'size': 0}] -%}
+    {%- for row in rows -%}
+        {%- set values = [] -%}
+        {%- for name in names -%}
+            {%- set value = row.get(name) -%}
+            {%- do values.append('null' if value is none else "'" ~ (value | string).replace("'", "''") ~ "'") -%}
+        {%- endfor -%}
+        {%- set text = '(' ~ values | join(', ') ~ ')' -%}
+        {%- if statements[-1].size > 200000 -%}
+            {%- do statements.append({'rows': [], 'size': 0}) -%}
+        {%- endif -%}
+        {%- do statements[-1].rows.append(text) -%}
+        {%- do statements[-1].update(size=statements[-1].size + text.encode() | length) -%}
+    {%- endfor -%}
+    {%- for statement in statements if statement.rows -%}
+        {%- do adapter.execute('insert into ' ~ changes ~ '\n' ~ assay.ledger_select(dict(zip(names, names)))
+            ~ '\nfrom (values\n' ~ statement.rows | join(',\n') ~ '\n) as staged (' ~ names | join(', ') ~ ')') -%}
+    {%- endfor -%}
+{% endmacro %}
+
+
+{#- Stages the removal of the ledger's rows of each kind, for the listed deliveries or (none) for all. -#}
+{% macro stage_removals(dataset, changes, deliveries_by_kind) %}
+    {%- set tests = [] -%}
+    {%- for kind, deliveries in deliveries_by_kind.items() -%}
+        {%- do tests.append("kind = '" ~ kind ~ "'" ~ ('' if deliveries is none else ' and ' ~ assay.among('delivery', deliveries))) -%}
+    {%- endfor -%}
+    {%- set identity = ['kind', 'delivery', 'rule', 'source_row'] -%}
+    {%- do adapter.execute('insert into ' ~ changes ~ '\n' ~ assay.ledger_select(dict(zip(identity, identity)), 'true')
+        ~ '\nfrom ' ~ dataset.verdicts ~ '\nwhere ' ~ tests | join('\n    or ')) -%}
+{% endmacro %}
+
+
+{#- The one write that readers can see. -#}
+{% macro commit_changes(dataset, changes, is_new) %}
+    {%- set names = assay.ledger_columns() | list -%}
+    {%- if is_new -%}
+        {%- do assay.create_table(dataset.verdicts, 'select ' ~ names | join(', ') ~ ' from ' ~ changes, 'kind') -%}
+        {%- do return(none) -%}
+    {%- endif -%}
+    {%- set sql -%}
+        merge into {{ dataset.verdicts }} as ledger
+        using {{ changes }} as changes
+            on ledger.kind = if(changes.is_removal, changes.kind, null)
+            and ledger.delivery = changes.delivery
+            and ledger.rule = changes.rule
+            and ledger.source_row = changes.source_row
+        when matched then delete
+        when not matched and not changes.is_removal then insert ({{ names | join(', ') }})
+            values (changes.{{ names | join(', changes.') }})
+    {%- endset -%}
+    {%- do adapter.execute(sql) -%}
+{% endmacro %}
+
+
+{#- Deletes checked rows that no marker names: those of a run that died, and those that `batch` judged again. -#}
+{% macro sweep(dataset, batch, judged) %}
+    {%- do adapter.execute('delete from ' ~ dataset.checked ~ ' where _batch > ' ~ batch
+        ~ ' or (_batch < ' ~ batch ~ ' and ' ~ assay.among('_delivery', judged) ~ ')') -%}
+{% endmacro %}

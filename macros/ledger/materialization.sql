@@ -1,0 +1,103 @@
+{#- Brings `checked_<dataset>` and the ledger up to date. Whatever the flags, it publishes all or nothing. -#}
+{% materialization assay_verdicts, default %}
+    {%- set dataset = assay.dataset(assay.own_dataset_name('verdicts')) -%}
+    {%- do assay.check_yaml_text(dataset) -%}
+    {{ run_hooks(pre_hooks, inside_transaction=false) }}
+    {%- do adapter.execute('select 1', auto_begin=true) if assay.dialect().has_transactions -%}
+    {{ run_hooks(pre_hooks, inside_transaction=true) }}
+
+    {%- do assay.open_bronze(dataset) -%}
+    {%- set plan = assay.plan(dataset) -%}
+    {%- if plan.has_work or not load_relation(dataset.bronze) -%}
+        {%- do assay.show_bronze(dataset, plan.deliveries | selectattr('state', '==', 'landed') | first) -%}
+    {%- endif -%}
+    {%- if plan.has_work -%}
+        {%- set before = assay.remember_silver(dataset) if plan.cause else none -%}
+        {%- do assay.update_ledger(dataset, plan) -%}
+        {%- do assay.report_replay(dataset, plan, before) if before -%}
+    {%- endif -%}
+
+    {{ run_hooks(post_hooks, inside_transaction=true) }}
+    {%- do adapter.commit() -%}
+    {{ run_hooks(post_hooks, inside_transaction=false) }}
+    {%- do store_raw_result('main', message=assay.run_message(plan), code='OK', rows_affected=none) -%}
+    {%- do return({'relations': [dataset.verdicts.incorporate(type='table'), dataset.checked.incorporate(type='table')]}) -%}
+{% endmaterialization %}
+
+
+{% macro update_ledger(dataset, plan) %}
+    {%- set pending = plan.deliveries | selectattr('is_pending') | selectattr('state', '==', 'landed') | list -%}
+    {%- set judged = pending | map(attribute='sequence') | list -%}
+    {%- set batch = plan.last_batch + 1 -%}
+    {#- Until the sweep, a delivery that is judged again has its old rows too. -#}
+    {%- set is_current = '(_batch = ' ~ batch ~ ('' if plan.is_replay else ' or not '
+        ~ assay.among('_delivery', plan.deliveries | selectattr('is_pending') | map(attribute='sequence'))) ~ ')' -%}
+
+    {%- do assay.store_checked_rows(dataset, plan, pending, batch) -%}
+    {%- set changes = assay.create_scratch(dataset.verdicts, 'changes', assay.rule_result_rows(dataset, judged, batch)) -%}
+    {%- do assay.measure_deliveries(dataset, pending, changes, batch) if pending -%}
+    {%- do assay.settle_deliveries(dataset, plan, is_current) -%}
+    {%- set remarked = assay.stage_markers(dataset, plan, changes, batch) -%}
+
+    {%- set moved = assay.moved_deliveries(plan.deliveries) -%}
+    {%- if dataset.key and moved -%}
+        {%- do adapter.execute('insert into ' ~ changes ~ '\n' ~ assay.key_changes(dataset, plan, moved, changes, is_current)) -%}
+        {%- do assay.stage_raw_text(dataset, plan.deliveries, changes) -%}
+    {%- endif -%}
+
+    {%- set rejudged = plan.deliveries | selectattr('is_pending') | map(attribute='sequence') | select('in', plan.markers) | list -%}
+    {%- if not plan.is_new -%}
+        {%- set obsolete = {'delivery': remarked, 'rule': rejudged, 'row': moved | map(attribute='sequence') | list} -%}
+        {%- do assay.stage_removals(dataset, changes, dict({}.fromkeys(obsolete) if plan.is_replay else obsolete, dataset=none)) -%}
+    {%- endif -%}
+    {%- do assay.commit_changes(dataset, changes, plan.is_new) -%}
+    {%- do assay.drop_table(changes) -%}
+    {%- if not plan.is_new and (rejudged or plan.is_replay) -%}
+        {%- do assay.sweep(dataset, batch, plan.markers if plan.is_replay else rejudged) -%}
+    {%- endif -%}
+{% endmacro %}
+
+
+{% macro store_checked_rows(dataset, plan, pending, batch) %}
+    {%- set sql = assay.checked_rows(dataset, pending, batch) -%}
+    {%- do write(sql) -%}
+    {%- if plan.is_new -%}
+        {#- The ledger goes first: without it the views fail, where otherwise they would look empty. -#}
+        {%- do assay.drop_table(dataset.verdicts) -%}
+        {%- do assay.drop_table(dataset.checked) -%}
+        {%- do assay.create_table(dataset.checked, sql, '_is_valid') -%}
+        {%- do return(none) -%}
+    {%- endif -%}
+    {%- if not assay.dialect().has_transactions -%}
+        {%- set last = plan.markers.values() | selectattr('batch', '==', plan.last_batch) | map(attribute='delivery') -%}
+        {%- do assay.sweep(dataset, plan.last_batch, last) -%}
+    {%- endif -%}
+    {%- do adapter.execute('insert into ' ~ dataset.checked ~ '\n' ~ sql) if pending -%}
+{% endmacro %}
+
+
+{#- Stages the dataset's row and each marker that has changed. Returns the deliveries of those markers. -#}
+{% macro stage_markers(dataset, plan, changes, batch) %}
+    {%- set settled = ['status', 'reason', 'clash', 'decision', 'place'] -%}
+    {%- set rows = [] -%}
+    {%- for delivery in plan.deliveries -%}
+        {%- set differences = [] -%}
+        {%- for name in settled if delivery.is_pending or delivery[name] != delivery.marker[name] -%}
+            {%- do differences.append(name) -%}
+        {%- endfor -%}
+        {%- if differences -%}
+            {%- do rows.append(dict(
+                delivery, kind='delivery', delivery=delivery.sequence, rows_checked=delivery.rows_read,
+                batch=batch if delivery.is_pending else delivery.marker.batch,
+            )) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {%- set state = {
+        'kind': 'dataset', 'delivery': 0, 'batch': batch, 'fingerprint': dataset.fingerprint, 'layout': dataset.layout,
+        'lookups': plan.lookups, 'format_version': assay.ledger_format_version(),
+    } -%}
+    {%- do assay.stage_rows(changes, rows + [state], state | list + settled + [
+        'delivery_id', 'source_file', 'sha256', 'landed_at', 'own_hold', 'rows_checked', 'rows_failed',
+    ]) -%}
+    {%- do return(rows | map(attribute='delivery') | list) -%}
+{% endmacro %}

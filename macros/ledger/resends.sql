@@ -1,0 +1,99 @@
+{#- What a resent file would lose of its earlier versions. -#}
+
+{#-
+    By delivery, how many of its valid keys (or rows, with no key) are next seen in each later version.
+    That is enough to work out any version's loss, whichever of the others turn out to stand.
+-#}
+{% macro resend_spans(dataset, deliveries, first, is_current) %}
+    {%- set members = [] -%}
+    {%- for path, versions in deliveries | groupby('source_file', case_sensitive=true)
+        if dataset.on_resend != 'add' and versions | length > 1 and versions[-1].sequence >= first -%}
+        {%- for version in versions -%}
+            {%- do members.append((version.sequence, versions[0].sequence)) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {%- if not members -%}
+        {%- do return({}) -%}
+    {%- endif -%}
+
+    {%- set key = dataset.key | map(attribute='sql') | list -%}
+    {%- set content = assay.content_hash(dataset) -%}
+    {%- set sql -%}
+with members (_version, _path) as (
+
+    values {{ members | join(', ') }}
+
+),
+
+versions as (
+
+    select *
+    from {{ dataset.checked }} as checked
+    inner join members on members._version = checked._delivery
+    where _is_valid and {{ is_current }} and {{ assay.among('_delivery', members | map('first')) }}
+
+),
+
+items as (
+
+    {% if key -%}
+    -- A key whose copies conflict would not be published either.
+    select distinct _path, _delivery, {{ assay.hash_of(key) }} as item, 1 as copy, {{ assay.key_text(dataset) }} as example
+    from versions
+    {%- if dataset.on_duplicate == 'reject' %}
+    group by _path, _delivery, {{ key | join(', ') }}
+    having count(*) = 1
+    {%- else %}
+    group by _path, _delivery, {{ (dataset.key + dataset.order_by) | map(attribute='sql') | join(', ') }}
+    having min({{ content }}) = max({{ content }})
+    {%- endif %}
+    {%- else -%}
+    select
+        _path,
+        _delivery,
+        {{ content }} as item,
+        row_number() over (partition by _delivery, {{ content }} order by _source_row) as copy,
+        _source_row as example
+    from versions
+    {%- endif %}
+
+)
+
+select _delivery as delivery, next_seen, count(*) as size, cast(min(example) as varchar) as example
+from (
+    select _delivery, example, lead(_delivery) over (partition by _path, item, copy order by _delivery) as next_seen
+    from items
+) as spans
+group by _delivery, next_seen
+order by _delivery, min(example)
+    {%- endset -%}
+    {%- set spans = {} -%}
+    {%- for span in assay.fetch(sql) -%}
+        {%- do spans.setdefault(span.delivery, []).append(span) -%}
+    {%- endfor -%}
+    {%- do return(spans) -%}
+{% endmacro %}
+
+
+{#- Why this resend must wait, if it must. -#}
+{% macro resend_clash(dataset, delivery, versions, spans) %}
+    {%- set kept, lost = [], [] -%}
+    {%- for version in versions -%}
+        {#- An item seen again before this version is counted where it was last seen. -#}
+        {%- for span in spans.get(version.sequence, []) if not span.next_seen or span.next_seen >= delivery.sequence -%}
+            {%- do (kept if span.next_seen == delivery.sequence else lost).append(dict(span, version=version)) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {%- set kept_count = kept | map(attribute='size') | sum | int -%}
+    {%- set lost_count = lost | map(attribute='size') | sum | int -%}
+    {%- if lost_count <= (kept_count if dataset.on_resend == 'replace' else 0) -%}
+        {%- do return(none) -%}
+    {%- endif -%}
+    {%- do return('it resends {} without {:,} of the {} there, such as {}{} of {}. If each such file {}'.format(
+        delivery.source_file, lost_count,
+        assay.counted(lost_count + kept_count, 'valid key' if dataset.key else 'valid row'),
+        '' if dataset.key else 'row ', lost[0].example, lost[0].version.delivery_id,
+        'adds to the last, set `on_resend: add`' if dataset.on_resend == 'replace'
+            else 'stands in for the last, set `on_resend: replace`; if it adds to it, `on_resend: add`',
+    )) -%}
+{% endmacro %}

@@ -1,0 +1,47 @@
+{#- SQL that a user wrote in a rule: returns it ready to embed, with the columns that it names. -#}
+
+{% macro user_sql(scene, key, text) %}
+    {%- set text = text | string | trim -%}
+    {%- set code = modules.re.sub("'[^']*'|--[^\\n]*|/[*].*?[*]/", ' ', text, flags=modules.re.S) | lower -%}
+    {%- set clock = modules.re.search(
+        '\\b(current_(date|time|timestamp)|localtime(stamp)?|(now|today|rand|random|uuid)\\s*[(])', code
+    ) -%}
+    {%- if clock -%}
+        {%- do assay.refuse(scene.at[0], scene.at[1], '`' ~ key ~ '` uses ' ~ clock.group().rstrip('( ')
+            ~ ', so the same file could get another verdict on another day.'
+            ~ ' Use _landed_at, the time in UTC at which the file landed.') -%}
+    {%- elif ';' in code or code.count('(') != code.count(')') or "'" in code -%}
+        {%- do assay.refuse(scene.at[0], scene.at[1], '`' ~ key ~ '` must be one SQL condition,'
+            ~ ' with its quotes and brackets closed and no semicolon.') -%}
+    {%- endif -%}
+
+    {%- set words = modules.re.findall('(?<![\\w.])([a-z_]\\w*)\\b(?!\\s*[(])', code) -%}
+    {#- A subquery or a lambda brings names of its own, so the engine is left to check those. -#}
+    {%- set has_subquery = 'select' in words -%}
+    {%- if not has_subquery and '->' not in code and 'lambda' not in words -%}
+        {%- set names = scene.dataset.columns | map(attribute='name') | list -%}
+        {%- set unknown = words | reject('in', names) | reject('in', assay.sql_words()) | list -%}
+        {%- do assay.named_columns(scene.at, key, unknown, scene.dataset.columns) -%}
+    {%- endif -%}
+
+    {#- try() makes an error in one row, such as a division by zero, that row's failure. -#}
+    {%- set may_raise = not has_subquery and modules.re.search('[-+*/%]|\\w\\s*[(]', code) -%}
+    {%- do return({
+        'sql': ('try(' if may_raise else '(') ~ text ~ ('\n' if '--' in text else '') ~ ')',
+        'columns': scene.dataset.columns | selectattr('name', 'in', words) | list,
+    }) -%}
+{% endmacro %}
+
+
+{#- Words that may stand in a condition without being a declared column. -#}
+{% macro sql_words() %}
+    {%- do return('
+        _landed_at _source_file _source_row _delivery_id
+        and or not is null true false in between like ilike escape similar to distinct from for as
+        case when then else end exists any all some array at zone with without both leading trailing
+        interval year quarter month week day hour minute second millisecond dow doy
+        years months weeks days hours minutes seconds day_of_week day_of_month day_of_year
+        varchar char text integer int bigint smallint tinyint decimal numeric double precision real float
+        boolean date time timestamp json
+    '.split()) -%}
+{% endmacro %}

@@ -1,0 +1,31 @@
+with
+
+silver as (
+
+    select
+        count(*) as order_count,
+        coalesce(sum(orders.order_total), 0) as revenue
+    from {{ ref('silver_orders') }} as orders
+    inner join {{ ref('order_statuses') }} as statuses
+        on orders.status = statuses.status
+    where statuses.counts_as_revenue
+
+),
+
+gold as (
+
+    select
+        coalesce(sum(order_count), 0) as order_count,
+        coalesce(sum(revenue), 0) as revenue
+    from {{ ref('gold_restaurant_metrics') }}
+
+)
+
+select
+    silver.order_count as orders_in_silver,
+    gold.order_count as orders_in_gold,
+    silver.revenue as revenue_in_silver,
+    gold.revenue as revenue_in_gold
+from silver
+cross join gold
+where silver.order_count != gold.order_count or silver.revenue != gold.revenue
