@@ -63,13 +63,13 @@ def write_manifest(bronze: Store, manifest: Manifest) -> None:
 
 def read_manifests(bronze: Store) -> list[Manifest]:
     """Every delivery of the dataset, in sequence order."""
-    manifests = []
+    paths = []
     for entry in bronze.list("manifests/"):
         if entry.problem:
             raise BronzeError(f"{entry.path} in Bronze {entry.problem}")
         if entry.path.endswith(".json") and not entry.path.startswith("manifests/."):
-            with bronze.open(entry.path) as file:
-                manifests.append(_parse(entry.path, file.read()))
+            paths.append(entry.path)
+    manifests = map(_parse, paths, bronze.read_all(paths))
     return sorted(manifests, key=lambda manifest: manifest.sequence)
 
 

@@ -4,13 +4,13 @@ import os
 import shutil
 import stat
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
-_DRAFTS = ".drafts"
+DRAFTS = ".drafts"
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,9 @@ class Store(Protocol):
 
     def open(self, path: str) -> AbstractContextManager[BinaryIO]:
         """The content, to be read once from start to end with `read`."""
+
+    def read_all(self, paths: Sequence[str]) -> Iterator[bytes]:
+        """The contents of many small files, in the paths' order."""
 
     def create(self) -> AbstractContextManager[Draft]:
         """A new file, which is dropped unless it is published."""
@@ -108,9 +111,12 @@ class LocalStore:
     def open(self, path: str) -> AbstractContextManager[BinaryIO]:
         return (self.root / path).open("rb")
 
+    def read_all(self, paths: Sequence[str]) -> Iterator[bytes]:
+        return ((self.root / path).read_bytes() for path in paths)
+
     @contextmanager
     def create(self) -> Iterator[Draft]:
-        temporary = self.root / _DRAFTS / uuid.uuid4().hex
+        temporary = self.root / DRAFTS / uuid.uuid4().hex
         temporary.parent.mkdir(parents=True, exist_ok=True)
 
         def publish(path: str) -> None:
@@ -134,7 +140,7 @@ class LocalStore:
                 file.parent.rmdir()
 
     def clear_drafts(self) -> None:
-        drafts = self.root / _DRAFTS
+        drafts = self.root / DRAFTS
         if drafts.is_dir() and any(drafts.iterdir()):
             shutil.rmtree(drafts)
 
