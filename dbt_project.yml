@@ -18,4 +18,6 @@ clean-targets: [target]
 models:
   assay:
     gold:
-      +materialized: table
+      # dbt-athena's own table is missing for a moment in each rebuild.
+      +materialized: "{{ 'assay_table' if target.type == 'athena' else 'table' }}"
+      +s3_data_dir: "{{ 's3://' ~ env_var('ASSAY_GOLD_BUCKET') ~ '/' if target.type == 'athena' and target.name == 'prod' else '' }}"

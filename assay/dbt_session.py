@@ -16,6 +16,7 @@ from assay.terminal import Activity
 from assay.warehouse import explain_failure
 
 _SILENT = ["--log-level", "none", "--log-level-file", "debug", "--no-print"]
+_LOGGED = ("JinjaLogInfo", "JinjaLogWarning")
 _MACRO_TRAIL = re.compile(r"^\s*> (in macro|called by) .*\n?", re.MULTILINE)
 _HEADING = re.compile(
     r"^\s*(Compilation|Runtime|Parsing) Error( in (macro|model|test) .*)?\n", re.M
@@ -43,7 +44,8 @@ class DbtSession:
         if (project.root / VENDORED).is_dir():
             install_macros(project.root)
         activity.show("Reading the project")
-        self._runner.manifest = self._invoke("parse", "--no-write-json").result
+        manifest: Any = self._invoke("parse", "--no-write-json").result
+        self._runner.manifest = manifest
 
     def datasets(self) -> list[Dataset]:
         """Every dataset, as the macros read and check it."""
@@ -85,17 +87,16 @@ class DbtSession:
         if event.info.name == "LogStartLine":
             verb = "Testing" if data.node_info.resource_type == "test" else "Building"
             self._activity.show(f"{verb} {data.node_info.node_name}", data.index - 1, data.total)
-        elif event.info.name in ("JinjaLogInfo", "JinjaLogWarning"):
-            # What a test logs about deliveries, the summary says better.
-            if data.node_info.resource_type != "test":
-                self.notes.append(data.msg)
+        # What a test logs about deliveries, the summary says better.
+        elif event.info.name in _LOGGED and data.node_info.resource_type != "test":
+            self.notes.append(data.msg)
 
 
 def _close_duckdb() -> None:
     """dbt-duckdb would keep the warehouse locked until this process ends."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 
-    DuckDBConnectionManager.close_all_connections()
+    DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
 
 
 def _plain(message: str) -> str:

@@ -123,15 +123,11 @@ def _show_dataset(
         _show_rows(warehouse, dataset, judged)
 
     accepted, rejected = (sum(d[f"rows_{n}"] for d in deliveries) for n in ("accepted", "rejected"))
-    _line(
-        "Now",
-        f"{counted(accepted, 'row')} in silver_{dataset.name}, {rejected:,} in rejected_{dataset.name}",
-    )
+    name = dataset.name
+    _line("Now", f"{counted(accepted, 'row')} in silver_{name}, {rejected:,} in rejected_{name}")
     if dataset.key and rejected and (behind := _keys_behind(warehouse, dataset)):
-        _line(
-            "",
-            f"{counted(behind, 'key stays', 'keys stay')} at an earlier version: the newest is invalid",
-        )
+        keys = counted(behind, "key stays", "keys stay")
+        _line("", f"{keys} at an earlier version, because the newest is invalid")
     say()
 
 
@@ -164,7 +160,7 @@ def _show_rows(warehouse: Warehouse, dataset: Dataset, judged: list[Row]) -> Non
         " + ",
         (f"{rejected:,} rejected", "yellow" if rejected else ""),
         f" + {duplicate:,} duplicate",
-        *([" + ", (f"{held:,} held", "red")] if held else []),
+        (f" + {held:,} held" if held else "", "red"),
     )
     last_batch = f"""
         select marker.delivery_id

@@ -53,13 +53,12 @@
         'on_resend': settings.get('on_resend', 'hold'),
         'max_rejected': settings.get('max_rejected', '0.5'),
         'bronze': bronze,
-        'manifests': bronze.replace_path(identifier='manifests_' ~ name),
-        'decisions': bronze.replace_path(identifier='decisions_' ~ name),
+        'manifests': assay.bronze_table(bronze, 'manifests', name),
+        'decisions': assay.bronze_table(bronze, 'decisions', name),
     } -%}
     {%- for role in ['verdicts', 'silver', 'rejected'] -%}
         {%- do dataset.update({role: api.Relation.create(nodes[role].database, nodes[role].schema, nodes[role].alias)}) -%}
     {%- endfor -%}
-    {%- do dataset.update(checked=dataset.verdicts.replace_path(identifier='checked_' ~ name)) -%}
     {%- for column in dataset.key if column.optional or column.since -%}
         {%- do assay.refuse(file, 'the column ' ~ column.name,
             'every file must have the key, so it takes neither `optional` nor `since`.') -%}
@@ -68,7 +67,14 @@
     {%- do dataset.update(rules=assay.described_rules(dataset, nodes)) -%}
     {%- do dataset.update(reader=assay.reader_settings(dataset, settings.get('encoding', 'utf-8'))) -%}
     {%- do dataset.update(assay.fingerprints(dataset)) -%}
-    {%- do return(dataset) -%}
+    {%- do return(dict(dataset, checked=assay.checked_table(dataset, dataset.layout))) -%}
+{% endmacro %}
+
+
+{#- With no transactions, new columns need a new table beside the one that is being read. -#}
+{% macro checked_table(dataset, layout) %}
+    {%- set suffix = '' if assay.dialect().has_transactions else '_' ~ layout[:8] -%}
+    {%- do return(dataset.verdicts.replace_path(identifier='checked_' ~ dataset.name ~ suffix)) -%}
 {% endmacro %}
 
 

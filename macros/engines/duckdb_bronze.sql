@@ -7,6 +7,11 @@
 {% endmacro %}
 
 
+{% macro duckdb__bronze_table(relation, folder) %}
+    {%- do return(relation) -%}
+{% endmacro %}
+
+
 {% macro duckdb__open_bronze(dataset) %}
     {%- if dataset.bronze.schema != dataset.verdicts.schema -%}
         {%- do adapter.execute('create schema if not exists ' ~ dataset.bronze.without_identifier()) -%}
@@ -16,7 +21,7 @@
             create or replace view {{ dataset[folder] }} as
             select "{{ fields | join('", "') }}" from (
                 -- An empty folder has no columns.
-                select {% for name, type in fields.items() %}cast(null as {{ type }}) as "{{ name }}", {% endfor %}where false
+                {{ assay.no_rows(fields) }}
                 union all by name
                 select * from read_json(
                     {{ assay.local_path('bronze/' ~ dataset.name ~ '/' ~ folder, '/*.json') }},
@@ -26,25 +31,6 @@
         {%- endset -%}
         {%- do adapter.execute(sql) -%}
     {%- endfor -%}
-{% endmacro %}
-
-
-{#- What the engine reads of each manifest and decision. -#}
-{% macro bronze_fields() %}
-    {%- do return({
-        'manifests': {
-            'format_version': 'integer', 'sequence': 'integer', 'delivery_id': 'varchar',
-            'source_file': 'varchar', 'sha256': 'varchar', 'landed_at': 'varchar',
-            'state': 'varchar', 'reason': 'varchar', 'duplicate_of': 'integer',
-            'rows_read': 'bigint', 'separator': 'varchar', 'columns': 'varchar[]',
-            'settings': 'varchar', 'reading': 'varchar',
-        },
-        'decisions': {
-            'format_version': 'integer', 'sequence': 'integer', 'delivery_id': 'varchar',
-            'action': 'varchar', 'is_undo': 'boolean', 'decided_by': 'varchar',
-            'decided_at': 'varchar', 'reason': 'varchar',
-        },
-    }) -%}
 {% endmacro %}
 
 
@@ -63,19 +49,6 @@
     {%- endset -%}
     {%- do adapter.execute(sql) -%}
 {% endmacro %}
-
-
-{% macro no_bronze_rows(dataset) -%}
-    select
-        {% for column in dataset.columns %}cast(null as varchar) as {{ column.sql }}, {% endfor %}
-        cast(null as varchar) as _delivery_id,
-        cast(null as varchar) as _source_file,
-        cast(null as bigint) as _source_row,
-        cast(null as timestamp) as _landed_at,
-        cast(null as varchar) as _parse_error,
-        cast(null as varchar) as _raw_record
-    where false
-{%- endmacro %}
 
 
 {#- Naming the files spares DuckDB from opening every other delivery. -#}

@@ -66,9 +66,9 @@
 
 
 {#- `column` is one of these whole numbers. Runs become ranges, to keep the query short. -#}
-{% macro among(column, numbers) %}
+{% macro among(column, numbers, spelling='{}') %}
     {%- set runs = [] -%}
-    {%- for number in numbers | sort -%}
+    {%- for number in numbers | map('int') | sort -%}
         {%- if runs and runs[-1].last == number - 1 -%}
             {%- do runs[-1].update(last=number) -%}
         {%- else -%}
@@ -79,9 +79,11 @@
     {%- for run in runs -%}
         {#- A long chain of `or` overflows Trino's parser, and a long list does not. -#}
         {%- if run.last - run.first >= 2 and tests | length < 50 -%}
-            {%- do tests.append(column ~ ' between ' ~ run.first ~ ' and ' ~ run.last) -%}
+            {%- do tests.append(column ~ ' between ' ~ spelling.format(run.first) ~ ' and ' ~ spelling.format(run.last)) -%}
         {%- else -%}
-            {%- do singles.extend(range(run.first, run.last + 1)) -%}
+            {%- for number in range(run.first, run.last + 1) -%}
+                {%- do singles.append(spelling.format(number)) -%}
+            {%- endfor -%}
         {%- endif -%}
     {%- endfor -%}
     {%- if singles -%}
@@ -101,6 +103,13 @@
 {% macro shown(value, type) %}
     {%- set is_widened = type in assay.dialect().stored_types -%}
     {%- do return('cast(' ~ value ~ ' as ' ~ type ~ ')' if is_widened else value) -%}
+{% endmacro %}
+
+
+{#- A condition that stops the query with `message` unless `test` holds. Naming a text column stops it being run early. -#}
+{% macro or_fail(test, column, message, then='true') %}
+    {%- set error = assay.dialect()['raise'].format(assay.literal(message) ~ ' || substr(' ~ column ~ ', 1, 0)') -%}
+    {%- do return('if(' ~ test ~ ', ' ~ then ~ ', cast(' ~ error ~ ' as boolean))') -%}
 {% endmacro %}
 
 

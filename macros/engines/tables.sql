@@ -16,21 +16,26 @@
 {% endmacro %}
 
 
-{#- Makes sure that the dataset's manifests and decisions can be queried. -#}
-{% macro open_bronze(dataset) %}
-    {%- do adapter.dispatch('open_bronze', 'assay')(dataset) -%}
+{#- Tells one run's rows and scratch tables from another's. It plays no part in any result. -#}
+{% macro run_number() %}
+    {%- do return((modules.datetime.datetime.now().timestamp() * 1000) | int) -%}
 {% endmacro %}
 
 
-{#- Brings the `bronze_<dataset>` source up to date with what has landed. -#}
-{% macro show_bronze(dataset, has_rows) %}
-    {%- do adapter.dispatch('show_bronze', 'assay')(dataset, has_rows) -%}
+{#- Drops the scratch tables of runs that died before this one. -#}
+{% macro drop_old_scratch(beside, run_number) %}
+    {%- for relation in adapter.list_relations(beside.database, beside.schema) -%}
+        {%- set found = modules.re.fullmatch(beside.identifier ~ '__[a-z]+_([0-9]+)', relation.identifier) -%}
+        {%- if found and found.group(1) | int < run_number -%}
+            {%- do assay.drop_table(relation) -%}
+        {%- endif -%}
+    {%- endfor -%}
 {% endmacro %}
 
 
-{#- What to select from, to read these deliveries' records and no others. -#}
-{% macro bronze_rows(dataset, deliveries) %}
-    {%- do return(adapter.dispatch('bronze_rows', 'assay')(dataset, deliveries)) -%}
+{#- S3 Tables has no views. -#}
+{% macro view_or_table() %}
+    {%- do return('assay_table' if (target.database or '').startswith('s3tablescatalog/') else 'view') -%}
 {% endmacro %}
 
 

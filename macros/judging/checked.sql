@@ -96,7 +96,7 @@ typed as {{ sql.inlined }}(
 
 select
     _delivery,
-    {{ batch }} as _batch,
+    cast({{ batch }} as bigint) as _batch,
     _source_row,
     _faults is null as _is_valid,
     {%- for column in dataset.columns %}

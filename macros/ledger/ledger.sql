@@ -19,7 +19,7 @@
         'kind': 'varchar', 'delivery': 'integer', 'rule': 'varchar', 'source_row': 'bigint',
         'delivery_id': 'varchar', 'source_file': 'varchar', 'sha256': 'varchar', 'landed_at': 'timestamp',
         'status': 'varchar', 'reason': 'varchar', 'own_hold': 'varchar', 'clash': 'varchar', 'decision': 'varchar',
-        'place': 'integer', 'batch': 'integer', 'fingerprint': 'varchar',
+        'place': 'integer', 'batch': 'bigint', 'fingerprint': 'varchar',
         'outcome': 'varchar', 'rows_checked': 'bigint', 'rows_failed': 'bigint', 'metric': 'double',
         'valid_version': 'varchar', 'raw': assay.dialect().text_array,
         'layout': 'varchar', 'lookups': 'varchar', 'format_version': 'integer',
@@ -74,16 +74,23 @@ select
 {% endmacro %}
 
 
-{#- The one write that readers can see. -#}
-{% macro commit_changes(dataset, changes, is_new) %}
+{#- The one write that readers can see. It fails if another run has written since this one planned. -#}
+{% macro commit_changes(dataset, plan, changes) %}
     {%- set names = assay.ledger_columns() | list -%}
-    {%- if is_new -%}
+    {%- if plan.is_new -%}
+        {%- do assay.drop_table(dataset.verdicts) if load_relation(dataset.verdicts) -%}
         {%- do assay.create_table(dataset.verdicts, 'select ' ~ names | join(', ') ~ ' from ' ~ changes, 'kind') -%}
         {%- do return(none) -%}
     {%- endif -%}
     {%- set sql -%}
         merge into {{ dataset.verdicts }} as ledger
-        using {{ changes }} as changes
+        using (
+            select staged.*
+            from {{ changes }} as staged
+            cross join (select batch as last_batch from {{ dataset.verdicts }} where kind = 'dataset') as state
+            where {{ assay.or_fail('last_batch = ' ~ plan.last_batch, 'cast(last_batch as varchar)',
+                'Another run built ' ~ dataset.name ~ ' at the same time, so this one published nothing. Run it again.') }}
+        ) as changes
             on ledger.kind = if(changes.is_removal, changes.kind, null)
             and ledger.delivery = changes.delivery
             and ledger.rule = changes.rule
@@ -96,8 +103,28 @@ select
 {% endmacro %}
 
 
-{#- Deletes checked rows that no marker names: those of a run that died, and those that `batch` judged again. -#}
-{% macro sweep(dataset, batch, judged) %}
-    {%- do adapter.execute('delete from ' ~ dataset.checked ~ ' where _batch > ' ~ batch
-        ~ ' or (_batch < ' ~ batch ~ ' and ' ~ assay.among('_delivery', judged) ~ ')') -%}
+{#- True for a checked row that a committed marker names. -#}
+{% macro is_marked(dataset) %}
+    {%- do return('_batch * 1000000 + _delivery in (select batch * 1000000 + delivery from '
+        ~ dataset.verdicts ~ " where kind = 'delivery')") -%}
+{% endmacro %}
+
+
+{#- True for the checked rows that will count once this run commits. -#}
+{% macro is_current(dataset, plan) %}
+    {%- if plan.is_replay -%}
+        {%- do return('_batch = ' ~ plan.batch) -%}
+    {%- endif -%}
+    {%- set is_pending = assay.among('_delivery', plan.deliveries | selectattr('is_pending') | map(attribute='sequence')) -%}
+    {%- do return('if(' ~ is_pending ~ ', _batch = ' ~ plan.batch ~ ', ' ~ assay.is_marked(dataset) ~ ')') -%}
+{% endmacro %}
+
+
+{#-
+    Clears away rows that were judged again, and whatever a run that died has left. It follows the
+    commit, after which no run that started earlier can still publish.
+-#}
+{% macro sweep(dataset, batch) %}
+    {%- do adapter.execute('delete from ' ~ dataset.checked ~ ' where _batch < ' ~ batch ~ ' and not ' ~ assay.is_marked(dataset)) -%}
+    {%- do assay.drop_old_scratch(dataset.verdicts, batch) -%}
 {% endmacro %}

@@ -12,7 +12,7 @@
         {%- do assay.show_bronze(dataset, plan.deliveries | selectattr('state', '==', 'landed') | first) -%}
     {%- endif -%}
     {%- if plan.has_work -%}
-        {%- set before = assay.remember_silver(dataset) if plan.cause else none -%}
+        {%- set before = assay.remember_silver(dataset, plan) if plan.cause and plan.markers else none -%}
         {%- do assay.update_ledger(dataset, plan) -%}
         {%- do assay.report_replay(dataset, plan, before) if before -%}
     {%- endif -%}
@@ -28,16 +28,15 @@
 {% macro update_ledger(dataset, plan) %}
     {%- set pending = plan.deliveries | selectattr('is_pending') | selectattr('state', '==', 'landed') | list -%}
     {%- set judged = pending | map(attribute='sequence') | list -%}
-    {%- set batch = plan.last_batch + 1 -%}
-    {#- Until the sweep, a delivery that is judged again has its old rows too. -#}
-    {%- set is_current = '(_batch = ' ~ batch ~ ('' if plan.is_replay else ' or not '
-        ~ assay.among('_delivery', plan.deliveries | selectattr('is_pending') | map(attribute='sequence'))) ~ ')' -%}
 
-    {%- do assay.store_checked_rows(dataset, plan, pending, batch) -%}
-    {%- set changes = assay.create_scratch(dataset.verdicts, 'changes', assay.rule_result_rows(dataset, judged, batch)) -%}
-    {%- do assay.measure_deliveries(dataset, pending, changes, batch) if pending -%}
+    {%- do assay.store_checked_rows(dataset, plan, pending) -%}
+    {%- set changes = assay.create_scratch(
+        dataset.verdicts, 'changes_' ~ plan.batch, assay.rule_result_rows(dataset, judged, plan.batch)
+    ) -%}
+    {%- do assay.measure_deliveries(dataset, pending, changes, plan.batch) if pending -%}
+    {%- set is_current = assay.is_current(dataset, plan) -%}
     {%- do assay.settle_deliveries(dataset, plan, is_current) -%}
-    {%- set remarked = assay.stage_markers(dataset, plan, changes, batch) -%}
+    {%- set remarked = assay.stage_markers(dataset, plan, changes) -%}
 
     {%- set moved = assay.moved_deliveries(plan.deliveries) -%}
     {%- if dataset.key and moved -%}
@@ -50,34 +49,31 @@
         {%- set obsolete = {'delivery': remarked, 'rule': rejudged, 'row': moved | map(attribute='sequence') | list} -%}
         {%- do assay.stage_removals(dataset, changes, dict({}.fromkeys(obsolete) if plan.is_replay else obsolete, dataset=none)) -%}
     {%- endif -%}
-    {%- do assay.commit_changes(dataset, changes, plan.is_new) -%}
+    {#- Views of the old columns must fail from here on, where otherwise they would look empty. -#}
+    {%- do assay.drop_table(plan.old_checked) if plan.old_checked and plan.old_checked != dataset.checked -%}
+    {%- do assay.commit_changes(dataset, plan, changes) -%}
     {%- do assay.drop_table(changes) -%}
-    {%- if not plan.is_new and (rejudged or plan.is_replay) -%}
-        {%- do assay.sweep(dataset, batch, plan.markers if plan.is_replay else rejudged) -%}
+    {%- if not assay.dialect().has_transactions or (rejudged and not plan.is_new) -%}
+        {%- do assay.sweep(dataset, plan.batch) -%}
     {%- endif -%}
 {% endmacro %}
 
 
-{% macro store_checked_rows(dataset, plan, pending, batch) %}
-    {%- set sql = assay.checked_rows(dataset, pending, batch) -%}
+{% macro store_checked_rows(dataset, plan, pending) %}
+    {%- set sql = assay.checked_rows(dataset, pending, plan.batch) -%}
     {%- do write(sql) -%}
-    {%- if plan.is_new -%}
-        {#- The ledger goes first: without it the views fail, where otherwise they would look empty. -#}
-        {%- do assay.drop_table(dataset.verdicts) -%}
-        {%- do assay.drop_table(dataset.checked) -%}
+    {%- set starts_over = plan.is_new and assay.dialect().has_transactions -%}
+    {%- do assay.drop_table(dataset.checked) if starts_over -%}
+    {%- if starts_over or not load_relation(dataset.checked) -%}
         {%- do assay.create_table(dataset.checked, sql, '_is_valid') -%}
-        {%- do return(none) -%}
+    {%- elif pending -%}
+        {%- do adapter.execute('insert into ' ~ dataset.checked ~ '\n' ~ sql) -%}
     {%- endif -%}
-    {%- if not assay.dialect().has_transactions -%}
-        {%- set last = plan.markers.values() | selectattr('batch', '==', plan.last_batch) | map(attribute='delivery') -%}
-        {%- do assay.sweep(dataset, plan.last_batch, last) -%}
-    {%- endif -%}
-    {%- do adapter.execute('insert into ' ~ dataset.checked ~ '\n' ~ sql) if pending -%}
 {% endmacro %}
 
 
 {#- Stages the dataset's row and each marker that has changed. Returns the deliveries of those markers. -#}
-{% macro stage_markers(dataset, plan, changes, batch) %}
+{% macro stage_markers(dataset, plan, changes) %}
     {%- set settled = ['status', 'reason', 'clash', 'decision', 'place'] -%}
     {%- set rows = [] -%}
     {%- for delivery in plan.deliveries -%}
@@ -88,12 +84,12 @@
         {%- if differences -%}
             {%- do rows.append(dict(
                 delivery, kind='delivery', delivery=delivery.sequence, rows_checked=delivery.rows_read,
-                batch=batch if delivery.is_pending else delivery.marker.batch,
+                batch=plan.batch if delivery.is_pending else delivery.marker.batch,
             )) -%}
         {%- endif -%}
     {%- endfor -%}
     {%- set state = {
-        'kind': 'dataset', 'delivery': 0, 'batch': batch, 'fingerprint': dataset.fingerprint, 'layout': dataset.layout,
+        'kind': 'dataset', 'delivery': 0, 'batch': plan.batch, 'fingerprint': dataset.fingerprint, 'layout': dataset.layout,
         'lookups': plan.lookups, 'format_version': assay.ledger_format_version(),
     } -%}
     {%- do assay.stage_rows(changes, rows + [state], state | list + settled + [

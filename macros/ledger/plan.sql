@@ -2,7 +2,8 @@
     What this run has to do, from comparing Bronze's manifests and decisions with the ledger.
 
     deliveries: every manifest, with `decision`, `marker` (what the ledger has, if anything) and `is_pending`
-    is_new:     both tables are made afresh
+    batch:      this run's number, which no other run has, even one that died or is still going
+    is_new:     the ledger is made afresh
     is_replay:  nothing in the ledger still stands
     cause:      why history is judged again, if it is
 -#}
@@ -12,7 +13,7 @@
     {%- set lookups = assay.lookups_fingerprint(dataset) -%}
 
     {%- set lost = markers | reject('in', set(deliveries | map(attribute='sequence'))) | list -%}
-    {%- if lost and not should_full_refresh() -%}
+    {%- if lost and not should_full_refresh() and not var('assay_recent_days', none) -%}
         {%- do exceptions.raise_compiler_error(
             markers[lost[0]].delivery_id ~ ' is in ' ~ dataset.verdicts.identifier ~ ' and no longer in Bronze. Restore'
             ~ ' Bronze, or run with --full-refresh to rebuild from what is left.'
@@ -21,6 +22,7 @@
 
     {%- set cause = none if not state
         else 'a full refresh was asked for' if should_full_refresh()
+        else 'older deliveries fell outside assay_recent_days' if lost
         else 'its columns, its rules or Assay itself changed' if state.fingerprint != dataset.fingerprint -%}
     {%- set is_replay = not state or cause -%}
     {%- set touched = [] if is_replay or state.lookups == lookups else assay.touched_by_lookups(dataset) -%}
@@ -38,15 +40,18 @@
         {%- do has_changes.append(delivery.sequence) -%}
     {%- endfor -%}
     {%- set reread = deliveries | selectattr('is_pending') | selectattr('marker') | list -%}
+    {%- set last_batch = state.batch | int if state else 0 -%}
     {%- do return({
         'deliveries': deliveries,
         'markers': markers,
         'lookups': lookups,
         'first_change': has_changes | min if has_changes else none,
         'has_work': is_replay or has_changes or state.lookups != lookups,
-        'last_batch': state.batch if state else 0,
+        'last_batch': last_batch,
+        'batch': [last_batch + 1, assay.run_number()] | max,
+        'old_checked': assay.checked_table(dataset, state.layout) if state else none,
         'is_replay': is_replay,
-        'is_new': not state or state.layout != dataset.layout or (is_replay and assay.dialect().has_transactions),
+        'is_new': not state or (is_replay and assay.dialect().has_transactions),
         'cause': cause or ('a lookup table changed' if touched else 'files were read again' if reread else none),
     }) -%}
 {% endmacro %}
@@ -79,12 +84,27 @@
         ) as decisions on decisions.delivery_id = manifests.delivery_id
         order by manifests.sequence
     {%- endset -%}
-    {%- set deliveries = assay.fetch(sql) -%}
+    {%- set deliveries = assay.recent_deliveries(assay.fetch(sql)) -%}
     {%- for delivery in deliveries if delivery.format_version > 1 or (delivery.decision_version or 1) > 1 -%}
         {%- do exceptions.raise_compiler_error(delivery.delivery_id ~ ' was stored by a newer Assay. Upgrade this one.') -%}
     {%- endfor -%}
     {%- do assay.check_reader_settings(dataset, deliveries) -%}
     {%- do return(deliveries) -%}
+{% endmacro %}
+
+
+{#- An analyst or a pull request may build only the last few days of deliveries. -#}
+{% macro recent_deliveries(deliveries) %}
+    {%- set days = var('assay_recent_days', none) -%}
+    {%- if not days or not deliveries -%}
+        {%- do return(deliveries) -%}
+    {%- elif target.type != 'athena' or target.name == 'prod' -%}
+        {%- do exceptions.raise_compiler_error('assay_recent_days leaves deliveries out, so it is only for'
+            ~ ' the dev and ci targets. Remove it to build ' ~ target.name ~ '.') -%}
+    {%- endif -%}
+    {%- set days = assay.checked_value(('--vars', 'the limit on deliveries'), 'assay_recent_days', days, 'count') -%}
+    {%- set newest = modules.datetime.datetime.fromisoformat(deliveries[-1].landed_at) -%}
+    {%- do return(deliveries | selectattr('landed_at', '>', (newest - modules.datetime.timedelta(days)) | string) | list) -%}
 {% endmacro %}
 
 
@@ -113,12 +133,13 @@
 
 {#- The ledger's dataset row, and its markers by delivery. Nothing, if either table is missing. -#}
 {% macro read_ledger(dataset) %}
-    {%- for table in [dataset.verdicts, dataset.checked] if not load_relation(table) -%}
+    {%- if not load_relation(dataset.verdicts) -%}
         {%- do return((none, {})) -%}
-    {%- endfor -%}
+    {%- endif -%}
     {%- set rows = assay.fetch('select * from ' ~ dataset.verdicts ~ " where kind in ('dataset', 'delivery')") -%}
     {%- set state = rows | selectattr('kind', '==', 'dataset') | first -%}
-    {%- if not state or state.format_version != assay.ledger_format_version() -%}
+    {%- if not state or state.format_version != assay.ledger_format_version()
+        or not load_relation(assay.checked_table(dataset, state.layout)) -%}
         {%- do return((none, {})) -%}
     {%- endif -%}
     {%- set markers = {} -%}

@@ -11,8 +11,9 @@
 {% endmacro %}
 
 
-{% macro remember_silver(dataset) %}
-    {%- do return(assay.create_scratch(dataset.verdicts, 'before', 'select _delivery, _source_row ' ~ assay.accepted_rows(dataset))) -%}
+{% macro remember_silver(dataset, plan) %}
+    {%- set rows = assay.accepted_rows(dict(dataset, checked=plan.old_checked)) -%}
+    {%- do return(assay.create_scratch(dataset.verdicts, 'before_' ~ plan.batch, 'select _delivery, _source_row ' ~ rows)) -%}
 {% endmacro %}
 
 
@@ -30,5 +31,5 @@
     {%- do assay.drop_table(before) -%}
     {%- do log('Assay judged the history of {} again, because {}: {} entered silver and {:,} left.'.format(
         dataset.name, plan.cause, assay.counted((moves.entered or 0) | int, 'row'), (moves.gone or 0) | int
-    ), info=true) if plan.markers -%}
+    ), info=true) -%}
 {% endmacro %}

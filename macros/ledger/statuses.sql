@@ -75,8 +75,10 @@
 
     {%- set by_sequence = dict(zip(plan.deliveries | map(attribute='sequence'), plan.deliveries)) -%}
     {%- for delivery in plan.deliveries if delivery.status == 'duplicate' -%}
-        {%- set original = by_sequence[delivery.duplicate_of] -%}
-        {%- do delivery.update(reason='same bytes as ' ~ assay.named(original) ~ ', which is ' ~ original.status) -%}
+        {%- set original = by_sequence.get(delivery.duplicate_of) -%}
+        {%- do delivery.update(reason='same bytes as ' ~ (
+            assay.named(original) ~ ', which is ' ~ original.status if original else 'a delivery outside this build'
+        )) -%}
     {%- endfor -%}
 {% endmacro %}
 

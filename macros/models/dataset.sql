@@ -11,7 +11,7 @@
 
 
 {% macro silver() %}
-    {{- config(materialized='view') -}}
+    {{- config(materialized=assay.view_or_table()) -}}
     {%- set name = assay.own_dataset_name('silver') -%}
     {%- do ref('verdicts_' ~ name) -%}
     {%- if execute -%}
@@ -30,7 +30,7 @@ select
 
 
 {% macro rejected() %}
-    {{- config(materialized='view') -}}
+    {{- config(materialized=assay.view_or_table()) -}}
     {%- set name = assay.own_dataset_name('rejected') -%}
     {%- do ref('verdicts_' ~ name) -%}
     {%- if execute -%}
@@ -50,12 +50,10 @@ inner join {{ dataset.verdicts }} as marker
 
 {% macro accepted_rows(dataset) -%}
 from {{ assay.marked_rows(dataset) }}
-{%- if dataset.key %}
 -- A valid row is in the ledger only if it lost to, or conflicts with, another of its key.
 left join {{ dataset.verdicts }} as lost
     on lost.kind = 'row' and lost.delivery = checked._delivery and lost.source_row = checked._source_row
-{%- endif %}
-where checked._is_valid and marker.status = 'published'{{ ' and lost.delivery is null' if dataset.key }}
+where checked._is_valid and marker.status = 'published' and lost.delivery is null
 {%- endmacro %}
 
 

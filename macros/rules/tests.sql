@@ -55,11 +55,10 @@ union all
 -- A rule that was not evaluated does not pass.
 select null, null, 'No delivery has been judged yet.'
 from {{ dataset.verdicts }}
-where kind = 'dataset' and case
-    when fingerprint = '{{ dataset.fingerprint }}' then not exists (select 1 from recent)
-    else cast({{ sql['raise'].format(
-        "'The rules of " ~ dataset.name ~ " have changed since its rows were judged. Run `dbt run`.' || substr(fingerprint, 1, 0)"
-    ) }} as boolean)
-end
+where kind = 'dataset' and {{ assay.or_fail(
+    "fingerprint = '" ~ dataset.fingerprint ~ "'", 'fingerprint',
+    'The rules of ' ~ dataset.name ~ ' have changed since its rows were judged. Run `dbt run`.',
+    then='not exists (select 1 from recent)',
+) }}
     {%- endif -%}
 {% endmacro %}

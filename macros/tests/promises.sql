@@ -44,13 +44,16 @@ where coalesce(totals.accepted, 0) <> coalesce(rows_accepted, 0)
 select delivery_id, source_file, status, reason
 from {{ deliveries }}
 where status in ('held', 'refused')
-        {%- for name in assay.dataset_names() if execute %}
+        {%- if execute and target.name == 'ci' %}
+    and delivery_id in ({{ assay.published_in_production(deliveries) }})
+        {%- endif %}
+        {%- for name in assay.dataset_names() if execute and target.name != 'ci' %}
 
 union all
 
 select delivery_id, source_file, 'not judged', 'it landed after the last `dbt run`'
 from {{ assay.dataset(name).manifests }}
-where delivery_id not in (select delivery_id from {{ deliveries }})
+where sequence > (select max(delivery) from {{ assay.dataset(name).verdicts }} where kind in ('dataset', 'delivery'))
         {%- endfor %}
     {%- endset -%}
     {#- dbt prints only how many rows a test found. -#}
@@ -60,4 +63,11 @@ where delivery_id not in (select delivery_id from {{ deliveries }})
         {%- endfor -%}
     {%- endif -%}
     {{- sql -}}
+{% endmacro %}
+
+
+{#- A pull request answers only for the holds that it brings about. -#}
+{% macro published_in_production(deliveries) %}
+    {%- set production = load_relation(deliveries.replace_path(schema=var('assay_prod_schema', project_name))) -%}
+    {%- do return('select delivery_id from ' ~ production ~ " where status = 'published'" if production else "''") -%}
 {% endmacro %}

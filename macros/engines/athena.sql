@@ -1,0 +1,70 @@
+{% macro athena__dialect() %}
+    {%- do return({
+        'has_transactions': false,
+        'inlined': '',
+        'stored_types': {'timestamp': 'timestamp(6)'},
+        'text_array': 'array(varchar)',
+        'group_sign': '$',
+
+        'matches': 'regexp_like({}, {})',
+        'replace_matches': 'regexp_replace({}, {}, {})',
+        'normalize': 'normalize({})',
+        'is_finite': 'is_finite({})',
+
+        'transform': 'transform',
+        'lambda': '{} ->',
+        'contains': 'contains({}, {})',
+        'join': 'array_join({}, {})',
+
+        'add_minutes': "date_add('minute', {1}, {0})",
+        'from_utc': "cast(at_timezone(with_timezone({0}, 'UTC'), {1}) as timestamp)",
+        'checksum': 'to_hex(checksum({}))',
+        'raise': 'fail({})',
+    }) -%}
+{% endmacro %}
+
+
+{% macro athena__tidy_text(value) %}
+    {%- do return('nullif(normalize(trim(translate(' ~ value ~ ", U&'\\00A0\\2007\\202F\\200B\\FEFF', '   '))), '')") -%}
+{% endmacro %}
+
+
+{% macro athena__hash_of(columns) %}
+    {%- if columns | length == 1 -%}
+        {%- do return(columns[0]) -%}
+    {%- endif -%}
+    {%- set texts = [] -%}
+    {%- for column in columns -%}
+        {%- do texts.append('cast(' ~ column ~ ' as varchar)') -%}
+    {%- endfor -%}
+    {%- do return('xxhash64(to_utf8(json_format(cast(' ~ assay.array_of(texts) ~ ' as json))))') -%}
+{% endmacro %}
+
+
+{#- One statement, where the adapter's own macro may fall back on several. -#}
+{% macro athena__create_table(relation, sql, partition_by) %}
+    {%- set properties = ["table_type = 'iceberg'", 'is_external = false', "format = 'parquet'", "write_compression = 'zstd'"] -%}
+    {%- if not adapter.is_s3_tables_database(relation.database) -%}
+        {%- set location = adapter.generate_s3_location(
+            relation, config.get('s3_data_dir') or target.s3_data_dir, 'schema_table_unique'
+        ) -%}
+        {%- do properties.append('location = ' ~ assay.literal(location)) -%}
+    {%- endif -%}
+    {%- do properties.append("partitioning = array['" ~ partition_by ~ "']") if partition_by -%}
+    {%- do adapter.execute('create table ' ~ relation ~ '\nwith (' ~ properties | join(', ') ~ ') as\n' ~ sql) -%}
+{% endmacro %}
+
+
+{#- The name goes before the files, so that nothing can query a table with half its files. -#}
+{% macro athena__drop_table(relation) %}
+    {%- set location = none if adapter.is_s3_tables_database(relation.database) else adapter.get_glue_table_location(relation) -%}
+    {%- do adapter.delete_from_glue_catalog(relation) -%}
+    {%- do adapter.delete_from_s3(location.rstrip('/') ~ '/') if location -%}
+{% endmacro %}
+
+
+{% macro athena__create_scratch(beside, purpose, sql) %}
+    {%- set relation = beside.replace_path(identifier=beside.identifier ~ '__' ~ purpose) -%}
+    {%- do assay.create_table(relation, sql) -%}
+    {%- do return(relation) -%}
+{% endmacro %}
