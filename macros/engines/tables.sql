@@ -24,7 +24,7 @@
 
 {#- Drops the scratch tables of runs that died before this one. -#}
 {% macro drop_old_scratch(beside, run_number) %}
-    {%- for relation in adapter.list_relations(beside.database, beside.schema) -%}
+    {%- for relation in adapter.list_relations_without_caching(beside.without_identifier()) -%}
         {%- set found = modules.re.fullmatch(beside.identifier ~ '__[a-z]+_([0-9]+)', relation.identifier) -%}
         {%- if found and found.group(1) | int < run_number -%}
             {%- do assay.drop_table(relation) -%}

@@ -1,0 +1,40 @@
+import os
+
+import pytest
+from harness import AthenaLab, Lab
+
+os.environ |= {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DO_NOT_TRACK": "1"}
+for name in ("DBT_PROFILES_DIR", "DBT_PROJECT_DIR", "DBT_TARGET", "DBT_PROFILE", "FORCE_COLOR"):
+    os.environ.pop(name, None)
+
+if "ASSAY_STANDIN" not in os.environ:
+    # An AWS client that a test makes by mistake finds a closed port, and nobody's real keys.
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        del os.environ[name]
+    os.environ |= {
+        "AWS_ACCESS_KEY_ID": "dummy",
+        "AWS_SECRET_ACCESS_KEY": "dummy",
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    }
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("aws") and "ASSAY_STANDIN" not in os.environ:
+        pytest.skip("needs the stand-in for AWS: run `make test-aws`")
+
+
+@pytest.fixture(scope="module", params=["duckdb", pytest.param("athena", marks=pytest.mark.aws)])
+def new_lab(request, tmp_path_factory):
+    """Makes projects on each engine in turn."""
+    kind = {"duckdb": Lab, "athena": AthenaLab}[request.param]
+    return lambda **options: kind(tmp_path_factory.mktemp("lab"), **options)
+
+
+@pytest.fixture
+def example(tmp_path):
+    """The Campus Eats project on DuckDB, with nothing landed."""
+    return Lab(tmp_path, example=True)
