@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -70,6 +71,69 @@ def query(sql: str, target: str | None, form: str) -> None:
     from assay.commands.query import query
 
     query(sql, target, form)
+
+
+def decision_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        target_option,
+        click.option("--undo", is_flag=True, help="Reverse the decision."),
+        click.option("--reason", "-m", help="Why, to be kept with your name and the time."),
+        click.argument("names", metavar="ID...", nargs=-1, required=True),
+    ):
+        command = option(command)
+    return command
+
+
+@assay.command()
+@decision_options
+def withdraw(names: tuple[str, ...], target: str | None, undo: bool, reason: str | None) -> None:
+    """Take a delivery out, by its id or file name, and rebuild."""
+    from assay.commands.decide import decide
+
+    sys.exit(decide("withdraw", names, target, undo=undo, reason=reason))
+
+
+@assay.command()
+@decision_options
+def release(names: tuple[str, ...], target: str | None, undo: bool, reason: str | None) -> None:
+    """Publish a held delivery's valid rows, by its id or file name."""
+    from assay.commands.decide import decide
+
+    sys.exit(decide("release", names, target, undo=undo, reason=reason))
+
+
+@assay.command()
+@click.argument("dataset")
+@click.argument("key", nargs=-1, required=True)
+@target_option
+def explain(dataset: str, key: tuple[str, ...], target: str | None) -> None:
+    """Show every version of a key, and what became of each.
+
+    Give one value for each column of a composite key.
+    """
+    from assay.commands.explain import explain
+
+    explain(dataset, key, target)
+
+
+@assay.command()
+@click.argument("dataset")
+@target_option
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(dir_okay=False, resolve_path=True, path_type=Path),
+    help="The file to write. Standard output, if left out.",
+)
+@click.option("--delivery", metavar="ID", help="Only this delivery, by its id or file name.")
+@click.option("--all", "resolved", is_flag=True, help="Include rows that have been corrected.")
+def rejects(
+    dataset: str, target: str | None, out: Path | None, delivery: str | None, resolved: bool
+) -> None:
+    """Write the rejected rows as a CSV for the supplier to fix and send back."""
+    from assay.commands.rejects import rejects
+
+    rejects(dataset, target, out=out, delivery=delivery, resolved=resolved)
 
 
 def main() -> None:

@@ -49,10 +49,22 @@ class DbtSession:
 
     def datasets(self) -> list[Dataset]:
         """Every dataset, as the macros read and check it."""
-        result: Any = self._invoke("run-operation", "assay.describe_datasets", "--no-write-json")
+        return [Dataset.from_dict(described) for described in self.operation("describe_datasets")]
+
+    def dataset(self, name: str) -> Dataset:
+        datasets = {dataset.name: dataset for dataset in self.datasets()}
+        if name not in datasets:
+            known = ", ".join(datasets) or "none"
+            raise CannotRun(f"there is no dataset called {name}. This project has: {known}.")
+        return datasets[name]
+
+    def operation(self, macro: str, **arguments: object) -> Any:
+        """Run one of Assay's macros, which ends by logging its answer as JSON."""
+        flags = ["--args", json.dumps(arguments, ensure_ascii=False), "--no-write-json"]
+        result: Any = self._invoke("run-operation", f"assay.{macro}", *flags)
         if not result.success:
             raise CannotRun(_plain(result.result.results[0].message))
-        return [Dataset.from_dict(described) for described in json.loads(self.notes.pop())]
+        return json.loads(self.notes.pop())
 
     def build(self, *, full_refresh: bool) -> list[Outcome]:
         # Unit tests check code, not data, so they belong to `dbt build` and pull requests.

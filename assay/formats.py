@@ -21,7 +21,7 @@ from assay.terminal import counted, out, printable, say
 
 TABLE_ROWS = 1000
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _NUMBER = re.compile(r"\s*[-+]?[$€£]?[0-9.,]+\s*")
 
 
@@ -54,8 +54,11 @@ def _as_cell(value: object) -> str:
     return "" if value is None else as_text(value)
 
 
-def write_csv(names: Sequence[str], rows: Iterable[Sequence[Any]], file: TextIO) -> None:
-    writer = csv.writer(file, lineterminator="\n")
+def write_csv(
+    names: Sequence[str], rows: Iterable[Sequence[Any]], file: TextIO, separator: str = ","
+) -> None:
+    # With any other line end, Python 3.11 leaves a lone carriage return unquoted.
+    writer = csv.writer(file, delimiter=separator, lineterminator="\r\n")
     writer.writerow(map(_as_cell, names))
     writer.writerows(map(_as_cell, row) for row in rows)
 
