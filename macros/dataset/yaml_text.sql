@@ -19,11 +19,13 @@
         {%- for key in entry.get('config') or {} if key in misplaced or (key != 'meta' and assay.nearest(key, ['meta'])) -%}
             {%- do assay.check_keys(at, {key: none}, ['meta'], misplaced) -%}
         {%- endfor -%}
+        {%- do assay.check_test_keys(at, entry) -%}
         {%- for column in entry.get('columns', []) -%}
             {%- set at = (dataset.file, 'the column ' ~ column.name) -%}
             {%- do assay.check_keys(at, column.get('config') or {}, ['meta', 'tags'], dict(
                 misplaced, data_tests='Put it beside `config`.', data_type='Put it beside `config`.'
             )) -%}
+            {%- do assay.check_test_keys(at, column) -%}
             {%- if entry.columns | selectattr('name', '==', column.name) | list | length > 1 -%}
                 {%- do assay.refuse(at[0], at[1], 'it is listed twice. Merge the two entries.') -%}
             {%- endif -%}
@@ -37,5 +39,18 @@
             {%- do assay.refuse(dataset.file, 'the value ' ~ spelling,
                 'YAML reads it as the number ' ~ number ~ '. Put it in quotes, or write the number plainly.') -%}
         {%- endif -%}
+    {%- endfor -%}
+{% endmacro %}
+
+
+{#- dbt takes any other key beside `arguments` for one more argument, which a later dbt will not. -#}
+{% macro check_test_keys(at, owner) %}
+    {%- for test in owner.get('data_tests') or owner.get('tests') or [] if test is mapping -%}
+        {%- for name, body in test.items() if name.startswith('assay.') -%}
+            {%- do assay.check_keys(
+                at, body, ['name', 'description', 'arguments', 'config', 'column_name'],
+                dict({}.fromkeys(body, "Put it under the rule's `arguments`."), where="Put it under the rule's `config`."),
+            ) -%}
+        {%- endfor -%}
     {%- endfor -%}
 {% endmacro %}

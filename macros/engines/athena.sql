@@ -68,3 +68,14 @@
     {%- do assay.create_table(relation, sql) -%}
     {%- do return(relation) -%}
 {% endmacro %}
+
+
+{#- Drops the scratch tables of runs that died before this one. -#}
+{% macro drop_old_scratch(beside, run_number) %}
+    {%- for relation in adapter.list_relations_without_caching(beside.without_identifier()) -%}
+        {%- set found = modules.re.fullmatch(beside.identifier ~ '__[a-z]+_([0-9]+)', relation.identifier) -%}
+        {%- if found and found.group(1) | int < run_number -%}
+            {%- do assay.drop_table(relation) -%}
+        {%- endif -%}
+    {%- endfor -%}
+{% endmacro %}

@@ -22,17 +22,6 @@
 {% endmacro %}
 
 
-{#- Drops the scratch tables of runs that died before this one. -#}
-{% macro drop_old_scratch(beside, run_number) %}
-    {%- for relation in adapter.list_relations_without_caching(beside.without_identifier()) -%}
-        {%- set found = modules.re.fullmatch(beside.identifier ~ '__[a-z]+_([0-9]+)', relation.identifier) -%}
-        {%- if found and found.group(1) | int < run_number -%}
-            {%- do assay.drop_table(relation) -%}
-        {%- endif -%}
-    {%- endfor -%}
-{% endmacro %}
-
-
 {#- S3 Tables has no views. -#}
 {% macro view_or_table() %}
     {%- do return('assay_table' if (target.database or '').startswith('s3tablescatalog/') else 'view') -%}

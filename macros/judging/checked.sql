@@ -112,16 +112,18 @@ from explained
 
 {#- The declared columns as text. One that no pending delivery has, or from before its `since`, is NULL. -#}
 {% macro bronze_text(dataset, pending) -%}
-    {%- set present = (pending or []) | map(attribute='columns') | unique | join(',') -%}
-    {%- set present = present.split(',') -%}
+    {%- set present = ((pending or []) | map(attribute='columns') | unique | join(',')).split(',') -%}
 select
     {%- for column in dataset.columns %}
+    {#- A file from `assay rejects` has an apostrophe before any text that a spreadsheet would run. #}
+    {%- set text = column.sql if 'failure_reason' not in present else 'if(failure_reason is null, ' ~ column.sql ~ ', '
+        ~ assay.replace_matches(column.sql, "^'('*(\\s*[-=+@]|[\\t\\r]))", '\\1') ~ ')' %}
     {% if pending is not none and column.name not in present -%}
         cast(null as varchar)
     {%- elif column.since -%}
-        if(_landed_at >= timestamp '{{ column.since }}', {{ column.sql }}, null)
+        if(_landed_at >= timestamp '{{ column.since }}', {{ text }}, null)
     {%- else -%}
-        {{ column.sql }}
+        {{ text }}
     {%- endif %} as {{ assay.raw(column) }},
     {%- endfor %}
     _delivery_id,

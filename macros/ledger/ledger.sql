@@ -126,5 +126,5 @@ select
 -#}
 {% macro sweep(dataset, batch) %}
     {%- do adapter.execute('delete from ' ~ dataset.checked ~ ' where _batch < ' ~ batch ~ ' and not ' ~ assay.is_marked(dataset)) -%}
-    {%- do assay.drop_old_scratch(dataset.verdicts, batch) -%}
+    {%- do assay.drop_old_scratch(dataset.verdicts, batch) if not assay.dialect().has_transactions -%}
 {% endmacro %}
