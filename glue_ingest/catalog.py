@@ -6,8 +6,8 @@ from typing import Any
 
 from botocore.exceptions import ClientError
 
+from glue_ingest.clients import error_code
 from glue_ingest.manifest import Manifest
-from glue_ingest.s3 import error_code
 from glue_ingest.settings import Settings
 
 Columns = dict[str, str]

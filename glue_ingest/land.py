@@ -52,15 +52,23 @@ def land(
     *,
     spread: Spread = spread_locally,
     progress: Progress | None = None,
+    announce: Callable[[list[Manifest]], None] = lambda deliveries: None,
     now: datetime | None = None,
 ) -> Landing:
     """Land what is new, and read again what was read under other settings.
 
     Both stores are rooted at the dataset, and the caller holds the writer lock. `progress` gets
     the stages "rereading", "copying" and "reading", and may be called from a worker thread.
+    `announce` gets every delivery that has rows or is about to, before any manifest says so.
     """
     runner = _Runner(spread, progress)
     history = _reconcile(bronze, read_manifests(bronze))
+    expected = [
+        replace(d, state="landed") if d.state == "refused" and is_stale(d, settings) else d
+        for d in history
+    ]
+    if any(is_stale(delivery, settings) for delivery in history):
+        announce(expected)
     reread = _reread(settings, bronze, history, runner)
 
     files, skipped = survey(inbox)
@@ -77,6 +85,8 @@ def land(
             seen[result.entry.path] = (result.entry.token, result.sha256)
 
     planned = list(_plan(settings.dataset, kept, history, timestamp(now or datetime.now(UTC))))
+    if planned:
+        announce(expected + planned)
     landed = []
     read = partial(read_delivery, settings, bronze)
     with closing(runner.run("reading", read, planned, _sizes(planned))) as manifests:
@@ -105,6 +115,8 @@ class _Runner:
         meter = Meter(self.progress, stage, sum(sizes))
         # Only threads of this process can report from inside a file.
         advance = meter.advance if self.spread is spread_locally else unwatched
+        if advance is unwatched:
+            meter.advance(0)
         results = self.spread(partial(work, advance), items)
         try:
             for result, size in zip(results, sizes, strict=True):

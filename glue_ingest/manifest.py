@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from glue_ingest.store import Store, write_bytes
 
@@ -73,6 +73,12 @@ def read_manifests(bronze: Store) -> list[Manifest]:
     return sorted(manifests, key=lambda manifest: manifest.sequence)
 
 
+def manifest_from(fields: dict[str, Any]) -> Manifest:
+    """A manifest from its JSON object."""
+    lists = {name: tuple(fields[name]) for name in ("header", "columns", "unknown_columns")}
+    return Manifest(**fields | lists)
+
+
 def _parse(path: str, content: bytes) -> Manifest:
     try:
         fields = json.loads(content)
@@ -81,9 +87,7 @@ def _parse(path: str, content: bytes) -> Manifest:
                 f"{path} in Bronze has format {fields['format_version']}, and this version of "
                 f"Assay reads up to format {FORMAT_VERSION}. Upgrade dbt-assay."
             )
-        for name in ("header", "columns", "unknown_columns"):
-            fields[name] = tuple(fields[name])
-        manifest = Manifest(**fields)
+        manifest = manifest_from(fields)
     except (ValueError, KeyError, TypeError) as error:
         raise BronzeError(
             f"{path} in Bronze is damaged ({error}). Restore it from a backup, or delete it "

@@ -15,9 +15,9 @@ from typing import Any, BinaryIO, cast
 
 import boto3
 from boto3.s3.transfer import TransferConfig
-from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError, IncompleteReadError
 
+from glue_ingest.clients import error_code, make_client
 from glue_ingest.store import DRAFTS, Draft, Entry
 
 PART_BYTES = 16 << 20
@@ -25,19 +25,17 @@ PART_BYTES = 16 << 20
 _PARTS_OF_ONE_SIZE = 1000
 _READ_ATTEMPTS = 4
 _READERS = 16
-_CONFIG = Config(retries={"mode": "standard", "total_max_attempts": 8}, max_pool_connections=32)
 _COPYING = TransferConfig(multipart_threshold=1 << 30, multipart_chunksize=256 << 20)
 _making_a_client = threading.Lock()
 
 
 @dataclass(frozen=True)
 class S3Store:
-    """`prefix` ends with a slash. `profile` names an AWS profile, in place of the usual chain."""
+    """`prefix` ends with a slash. A store that is given a `client` cannot be pickled."""
 
     bucket: str
     prefix: str
-    profile: str | None = None
-    region: str | None = None
+    client: Any = None
 
     def list(self, prefix: str = "") -> Iterator[Entry]:
         pages = self._s3.get_paginator("list_objects_v2")
@@ -47,6 +45,14 @@ class S3Store:
                 if not found["Key"].endswith("/"):
                     path = found["Key"].removeprefix(self.prefix)
                     yield _entry(path, found["Size"], found["LastModified"], found["ETag"])
+
+    def children(self) -> Iterator[str]:
+        """The names of the files and folders at the top."""
+        pages = self._s3.get_paginator("list_objects_v2")
+        for page in pages.paginate(Bucket=self.bucket, Prefix=self.prefix, Delimiter="/"):
+            keys = [found["Key"] for found in page.get("Contents", [])]
+            keys += [folder["Prefix"] for folder in page.get("CommonPrefixes", [])]
+            yield from filter(None, (key.removeprefix(self.prefix).rstrip("/") for key in keys))
 
     def stat(self, path: str) -> Entry | None:
         try:
@@ -92,17 +98,13 @@ class S3Store:
     @property
     def _s3(self) -> Any:
         with _making_a_client:
-            return _client(self.profile, self.region, os.getpid())
-
-
-def error_code(error: ClientError) -> str:
-    return str(error.response.get("Error", {}).get("Code", ""))
+            return self.client or _client(os.getpid())
 
 
 @cache
-def _client(profile: str | None, region: str | None, process: int) -> Any:
+def _client(process: int) -> Any:
     """One for each process: Spark forks its workers, and they cannot share connections."""
-    return boto3.Session(profile_name=profile, region_name=region).client("s3", config=_CONFIG)
+    return make_client(boto3.Session(), "s3")
 
 
 def _entry(path: str, size: int, modified: datetime, etag: str) -> Entry:
