@@ -7,6 +7,29 @@ _PACKAGED = Path(__file__).parent / "bundled"
 # A checkout is its own bundle.
 BUNDLE = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parent.parent
 
+# What `assay init` copies.
+EVERY_PROJECT = [
+    ".github/actions/install/action.yml",
+    ".github/workflows/docs.yml",
+    ".github/workflows/production.yml",
+    ".github/workflows/pull-request.yml",
+    ".sqlfluff",
+    "dbt_project.yml",
+    "profiles.yml.example",
+    "models/overview.md",
+    "models/quality/*",
+    "tests/no_delivery_waits.sql",
+    "tests/rows_reconcile.sql",
+    "tests/tests.yml",
+]
+EXAMPLE = [
+    "inbox/orders/orders.csv",
+    "models/gold/gold_restaurant_metrics.*",
+    "models/orders/*",
+    "seeds/order_statuses.*",
+    "tests/gold_agrees_with_silver.*",
+]
+
 VENDORED = Path("vendor/assay")
 _INSTALLED = Path("dbt_packages/assay")
 

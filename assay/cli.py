@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from assay.cli_aws import aws
 from assay.errors import COULD_NOT_RUN, CannotRun
 
 target_option = click.option(
@@ -136,6 +137,9 @@ def rejects(
     rejects(dataset, target, out=out, delivery=delivery, resolved=resolved)
 
 
+assay.add_command(aws)
+
+
 def main() -> None:
     os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
     try:
@@ -150,4 +154,12 @@ def main() -> None:
         from assay.terminal import show_error
 
         show_error(error)
+        sys.exit(COULD_NOT_RUN)
+    except Exception as error:
+        from assay.aws.errors import explain
+        from assay.terminal import show_error
+
+        if (message := explain(error)) is None:
+            raise
+        show_error(CannotRun(message))
         sys.exit(COULD_NOT_RUN)

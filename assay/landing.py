@@ -1,7 +1,8 @@
-"""Landing every dataset's inbox, on this machine."""
+"""Landing every dataset's inbox, on this machine or with the Glue job."""
 
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING
 
 from assay.dataset import Dataset
 from assay.errors import CannotRun
@@ -12,6 +13,11 @@ from glue_ingest.land import Landing, land
 from glue_ingest.manifest import BronzeError
 from glue_ingest.settings import Settings, SettingsError
 from glue_ingest.store import LocalStore
+
+if TYPE_CHECKING:
+    from glue_ingest.exchange import Deployed
+
+_ADDED_BY_REJECTS = {"source_file", "source_row", "failure_reasons", "failure_reason", "raw_record"}
 
 
 @dataclass
@@ -30,7 +36,7 @@ class Arrivals:
             if landing.reread:
                 files = counted(len(landing.reread), "file")
                 notes.append(f"{files} of {dataset} read again from the kept bytes.")
-            if new := landing.new_columns:
+            if new := [c for c in landing.new_columns if c.name not in _ADDED_BY_REJECTS]:
                 notes.append(
                     f"{new[0].source_file} has {counted(len(new), 'new column')}, kept in "
                     f"bronze_{dataset} only: {', '.join(column.name for column in new)}."
@@ -45,8 +51,27 @@ def reader_settings(dataset: Dataset) -> Settings:
         raise CannotRun(f"{dataset.file}: {error}") from error
 
 
+def job_settings(project: Project, datasets: list[Dataset]) -> "Deployed":
+    from glue_ingest.exchange import Deployed
+
+    return Deployed(project.bronze_schema, {reader_settings(d).dataset: d.reader for d in datasets})
+
+
 def land_datasets(project: Project, datasets: list[Dataset], activity: Activity) -> Arrivals:
-    inbox, bronze = project.root / "inbox", project.root / "bronze"
+    """Nothing arrives on a target that only reads production's Bronze."""
+    if not project.owns_bronze:
+        return Arrivals()
+    if project.aws is None:
+        return _land_here(project, datasets, activity)
+    from assay.aws import job
+
+    settings = job_settings(project, datasets)
+    report = job.run(project.aws, settings, activity, partial(_show_progress, activity))
+    return Arrivals(report.landings, report.strays)
+
+
+def _land_here(project: Project, datasets: list[Dataset], activity: Activity) -> Arrivals:
+    inbox = project.root / "inbox"
     settings = {dataset.name: reader_settings(dataset) for dataset in datasets}
     arrivals = Arrivals()
     for name in settings:
@@ -54,7 +79,7 @@ def land_datasets(project: Project, datasets: list[Dataset], activity: Activity)
             arrivals.landings[name] = land(
                 settings[name],
                 LocalStore(inbox / name),
-                LocalStore(bronze / name),
+                project.bronze(name),
                 progress=partial(_show_progress, activity, name),
             )
         except BronzeError as error:

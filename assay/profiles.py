@@ -77,5 +77,9 @@ def find_target(root: Path, profile: str, name: str | None) -> Target:
     outputs = entry.get("outputs") or {}
     name = name or os.environ.get("DBT_TARGET") or rendered(entry.get("target", "default"))
     if name not in outputs:
-        raise CannotRun(f"{path.name} has no target called {name}. It has: {', '.join(outputs)}.")
+        is_stock = name in ("dev", "ci", "prod")
+        raise CannotRun(
+            f"{path.name} has no target called {name}. It has: {', '.join(outputs)}."
+            + (f" Copy {name} from profiles.yml.example." if is_stock else "")
+        )
     return Target(name, outputs[name])

@@ -1,14 +1,22 @@
 """The dbt project that a command runs in."""
 
 import os
+import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from assay.errors import CannotRun
 from assay.profiles import Target, ensure_profile, find_target, read_yaml, rendered
 from assay.terminal import err, say
+
+if TYPE_CHECKING:
+    from assay.aws.account import Account
+    from glue_ingest.store import Store
+
+PRODUCTION = "prod"
 
 
 @dataclass(frozen=True)
@@ -16,10 +24,62 @@ class Project:
     root: Path
     name: str
     target: Target
+    aws: "Account | None" = None
+    """Set when the target is Athena."""
+
+    def account(self) -> "Account":
+        if self.aws is None:
+            raise CannotRun(
+                f"the target {self.target.name} is not on AWS. Choose an Athena target with "
+                "--target: profiles.yml.example has dev, ci and prod."
+            )
+        return self.aws
+
+    @property
+    def owns_bronze(self) -> bool:
+        """Whether this target lands files and records decisions."""
+        return self.aws is None or self.target.name == PRODUCTION
+
+    @property
+    def bronze_schema(self) -> str:
+        """Bronze's Glue database."""
+        variables = read_yaml(self.root / "dbt_project.yml").get("vars") or {}
+        if "assay_bronze_schema" not in variables:
+            raise CannotRun(
+                "dbt_project.yml does not name Bronze's Glue database. "
+                f"Add `assay_bronze_schema: {self.name.lower()}_bronze` under `vars`."
+            )
+        return str(variables["assay_bronze_schema"])
+
+    @property
+    def target_flag(self) -> str:
+        """To end a command that is suggested to the user."""
+        name = self.target.name
+        return "" if name == "local" else f" --target {shlex.quote(name)}"
+
+    def bronze(self, dataset: str) -> "Store":
+        from glue_ingest.store import LocalStore
+
+        if self.aws:
+            return self.aws.store("BronzeBucket", f"bronze/{dataset}/")
+        return LocalStore(self.root / "bronze" / dataset)
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Be the only writer. The system frees the lock if this process dies."""
+        """Be the only writer. If this process dies, the lock frees itself."""
+        with self._production_lock(), self._folder_lock():
+            yield
+
+    def _production_lock(self) -> AbstractContextManager[None]:
+        if self.aws is None or self.target.name != PRODUCTION:
+            return nullcontext()
+        from assay.aws import lease
+
+        assets = self.aws.store("AssetsBucket", "locks/")
+        return lease.hold(assets.client, assets.bucket, f"{assets.prefix}production.json")
+
+    @contextmanager
+    def _folder_lock(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.root / ".assay.lock")
@@ -35,6 +95,14 @@ class Project:
 
 
 def open_project(target: str | None) -> Project:
+    """The project, ready for dbt and for queries."""
+    project = find_project(target)
+    if project.aws:
+        project.aws.prepare()
+    return project
+
+
+def find_project(target: str | None) -> Project:
     """Find the project around the working folder, and move to its root."""
     here = Path.cwd()
     root = next((f for f in (here, *here.parents) if (f / "dbt_project.yml").exists()), None)
@@ -49,4 +117,8 @@ def open_project(target: str | None) -> Project:
     project = Project(root, str(settings.get("name")), find_target(root, profile, target))
     # A DuckDB path in the profile is relative to the working folder.
     os.chdir(root)
+    if project.target.get("type") == "athena":
+        from assay.aws.account import Account
+
+        return replace(project, aws=Account(project.name, project.target))
     return project

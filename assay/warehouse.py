@@ -3,10 +3,11 @@
 import glob
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Protocol
 
+from assay.aws.errors import with_fix
 from assay.errors import CannotRun
 from assay.project import Project
 
@@ -42,11 +43,19 @@ def explain_failure(message: str) -> str:
         )
     if "No space left on device" in message or "File too large" in message:
         return f"{message}\nFree some space and run again. Nothing is lost."
-    return message
+    return with_fix(message)
+
+
+def open_warehouse(project: Project) -> AbstractContextManager[Warehouse]:
+    if project.aws is None:
+        return _open_duckdb(project)
+    from assay.aws.athena import Athena
+
+    return nullcontext(Athena(project.aws))
 
 
 @contextmanager
-def open_warehouse(project: Project) -> Iterator[Warehouse]:
+def _open_duckdb(project: Project) -> Iterator[Warehouse]:
     import duckdb
 
     path = project.root / project.target.get("path")

@@ -4,28 +4,12 @@ import re
 import shlex
 from pathlib import Path
 
-from assay.bundle import BUNDLE, VENDORED, install_macros
+from assay.bundle import BUNDLE, EVERY_PROJECT, EXAMPLE, VENDORED, install_macros
 from assay.errors import CannotRun
 from assay.profiles import ensure_profile
 from assay.terminal import say
+from assay.wheel import write_wheel
 
-_EVERY_PROJECT = [
-    ".sqlfluff",
-    "dbt_project.yml",
-    "profiles.yml.example",
-    "models/overview.md",
-    "models/quality/*",
-    "tests/no_delivery_waits.sql",
-    "tests/rows_reconcile.sql",
-    "tests/tests.yml",
-]
-_EXAMPLE = [
-    "inbox/orders/orders.csv",
-    "models/gold/gold_restaurant_metrics.*",
-    "models/orders/*",
-    "seeds/order_statuses.*",
-    "tests/gold_agrees_with_silver.*",
-]
 _STARTER = Path(__file__).parent.parent / "starter"
 
 # A project's name is a variable in its Jinja, where it would hide these.
@@ -37,6 +21,16 @@ _TAKEN = re.compile(
 
 def init(folder: Path, *, empty: bool) -> None:
     name = _project_name(folder)
+    write_project(folder, name, empty=empty)
+    write_wheel(folder)
+
+    say("Made the project ", (name, "bold"), "." if empty else ", with the Campus Eats example.")
+    say()
+    say(f"  cd {shlex.quote(str(folder))}")
+    say("  # add a dataset, as README.md shows" if empty else "  assay run")
+
+
+def write_project(folder: Path, name: str, *, empty: bool) -> None:
     files = _project_files(name, empty=empty)
     for path in [*files, VENDORED]:
         if (folder / path).exists():
@@ -48,11 +42,6 @@ def init(folder: Path, *, empty: bool) -> None:
     install_macros(folder)
     ensure_profile(folder, name)
 
-    say("Made the project ", (name, "bold"), "." if empty else ", with the Campus Eats example.")
-    say()
-    say(f"  cd {shlex.quote(str(folder))}")
-    say("  # add a dataset, as README.md shows" if empty else "  assay run")
-
 
 def _project_name(folder: Path) -> str:
     name = "_".join(re.findall("[a-z0-9]+", folder.resolve().name.lower()))
@@ -63,7 +52,7 @@ def _project_name(folder: Path) -> str:
 def _project_files(name: str, *, empty: bool) -> dict[Path, str]:
     files = {
         path.relative_to(BUNDLE): path.read_text(encoding="utf-8")
-        for pattern in _EVERY_PROJECT + ([] if empty else _EXAMPLE)
+        for pattern in EVERY_PROJECT + ([] if empty else EXAMPLE)
         for path in BUNDLE.glob(pattern)
     }
     for path in _STARTER.rglob("*"):
@@ -73,7 +62,7 @@ def _project_files(name: str, *, empty: bool) -> dict[Path, str]:
             files[relative] = path.read_text(encoding="utf-8")
 
     for path in (Path("dbt_project.yml"), Path("profiles.yml.example")):
-        own_name = r"(?m)(^ *|: [\"']?|/)assay(?=:$|$|_(?:bronze|dev|ci)|[\"/])"
+        own_name = r"(?m)(^ *|: [\"']?|/)assay(?=:$|$|_(?:bronze$|dev|ci)|[\"/])"
         files[path] = re.sub(own_name, rf"\g<1>{name}", files[path])
     overview = Path("models/overview.md")
     files[overview] = files[overview].replace("model.assay.", f"model.{name}.")

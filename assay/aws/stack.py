@@ -1,0 +1,139 @@
+"""Creating, updating and deleting the CloudFormation stack."""
+
+import time
+from itertools import takewhile
+from typing import Any
+
+import yaml
+from botocore.exceptions import ClientError
+
+from assay.aws.account import Account
+from assay.bundle import BUNDLE
+from assay.errors import CannotRun
+from assay.terminal import Activity
+from glue_ingest.clients import error_code
+
+TEMPLATE = BUNDLE / "infra" / "assay.yaml"
+LAYERS = ("Bronze", "Silver", "Gold", "Assets")
+
+_GITHUB = "token.actions.githubusercontent.com"
+_POLL_SECONDS = 3
+
+
+def deploy(account: Account, given: dict[str, str], activity: Activity) -> None:
+    """A parameter that is not given keeps the value that it was last deployed with."""
+    cloudformation = account.client("cloudformation")
+    stack = _settled(account, activity)
+    if stack and stack["StackStatus"] == "ROLLBACK_COMPLETE":
+        # What a failed creation leaves is empty, and cannot be updated.
+        delete(account, activity)
+        stack = None
+    template = TEMPLATE.read_text(encoding="utf-8")
+    known = yaml.load(template, yaml.BaseLoader)["Parameters"]
+    request = {
+        "StackName": account.stack_name,
+        "TemplateBody": template,
+        "Capabilities": ["CAPABILITY_NAMED_IAM"],
+        "Parameters": [
+            {"ParameterKey": key, "ParameterValue": value}
+            for key, value in _parameters(account, stack, given).items()
+            if key in known
+        ],
+    }
+    earlier = _events(account)[:1] if stack else []
+    try:
+        (cloudformation.update_stack if stack else cloudformation.create_stack)(**request)
+    except ClientError as error:
+        if "No updates are to be performed" in str(error):
+            return
+        raise
+    stack = _settled(account, activity)
+    if not stack or stack["StackStatus"] not in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
+        raise _failure(account, "deployed", earlier)
+
+
+def delete(account: Account, activity: Activity) -> None:
+    earlier = _events(account)[:1]
+    account.client("cloudformation").delete_stack(StackName=account.stack_name)
+    if _settled(account, activity):
+        raise _failure(account, "deleted", earlier)
+
+
+def own_buckets(account: Account) -> dict[str, str]:
+    """By layer, the buckets that the template has made for this project, now or earlier."""
+    owner = account.client("sts").get_caller_identity()["Account"]
+    buckets = {}
+    for layer in LAYERS:
+        name = f"{account.name}-{layer.lower()}-{owner}-{account.region}"
+        try:
+            account.client("s3").head_bucket(Bucket=name, ExpectedBucketOwner=owner)
+        except ClientError as error:
+            if error_code(error) not in ("403", "404", "NoSuchBucket"):
+                raise
+        else:
+            buckets[layer] = name
+    return buckets
+
+
+def _parameters(
+    account: Account, stack: dict[str, Any] | None, given: dict[str, str]
+) -> dict[str, str]:
+    if stack:
+        before = {each["ParameterKey"]: each["ParameterValue"] for each in stack["Parameters"]}
+    else:
+        # What `destroy` kept is taken up again.
+        before = {f"Existing{layer}Bucket": name for layer, name in own_buckets(account).items()}
+    parameters = before | given | {"Name": account.name}
+
+    gold = parameters.get("ExistingGoldBucket")
+    if gold and [parameters.get(f"Existing{layer}Bucket") for layer in LAYERS].count(gold) > 1:
+        raise CannotRun(
+            f"{gold} is given for gold and for another layer. Gold needs a bucket of its own, "
+            "which is what keeps its readers from raw rows."
+        )
+    for layer in LAYERS:
+        if bucket := given.get(f"Existing{layer}Bucket"):
+            account.client("s3").get_bucket_location(Bucket=bucket)
+    if name := given.get("ExistingWorkGroup"):
+        _check_work_group(account, name)
+    if parameters.get("GitHubRepository") and parameters.get("CreateGitHubProvider") != "true":
+        # An account can have only one, which other stacks may share.
+        listed = account.client("iam").list_open_id_connect_providers()
+        exists = any(p["Arn"].endswith(f"/{_GITHUB}") for p in listed["OpenIDConnectProviderList"])
+        parameters["CreateGitHubProvider"] = str(not exists).lower()
+    return parameters
+
+
+def _check_work_group(account: Account, name: str) -> None:
+    settings = account.client("athena").get_work_group(WorkGroup=name)["WorkGroup"]["Configuration"]
+    location = settings.get("ResultConfiguration", {}).get("OutputLocation")
+    if location and settings.get("EnforceWorkGroupConfiguration"):
+        raise CannotRun(
+            f"the workgroup {name} forces all results and seeds into {location}, where a pull "
+            "request could change production's. Turn off its `Override client-side settings`, "
+            "or leave --work-group out."
+        )
+
+
+def _settled(account: Account, activity: Activity) -> dict[str, Any] | None:
+    while (stack := account.stack()) and stack["StackStatus"].endswith("_IN_PROGRESS"):
+        activity.show(f"{account.stack_name}: {stack['StackStatus'].replace('_', ' ').lower()}")
+        time.sleep(_POLL_SECONDS)
+    return stack
+
+
+def _events(account: Account) -> list[dict[str, Any]]:
+    """The latest, newest first."""
+    found = account.client("cloudformation").describe_stack_events(StackName=account.stack_name)
+    return list(found["StackEvents"])
+
+
+def _failure(account: Account, verb: str, earlier: list[dict[str, Any]]) -> CannotRun:
+    causes = [
+        f"  {event['LogicalResourceId']}: {reason}"
+        for event in takewhile(lambda event: event not in earlier, _events(account))
+        if event["ResourceStatus"].endswith("_FAILED")
+        and "cancelled" not in (reason := event.get("ResourceStatusReason", ""))
+    ]
+    lines = [f"the stack {account.stack_name} could not be {verb}.", *reversed(causes)]
+    return CannotRun("\n".join([*lines, "Resolve that and run this again. No data was deleted."]))

@@ -1,0 +1,152 @@
+"""`assay aws`."""
+
+import os
+import shlex
+import sys
+from urllib.parse import urlsplit
+
+import click
+
+from assay.aws import job, maintenance, removal, stack
+from assay.aws.account import Account
+from assay.aws.athena import Athena
+from assay.errors import CannotRun
+from assay.project import PRODUCTION, Project, find_project, open_project
+from assay.terminal import activity, counted, say
+
+_ROLES = {
+    "ProductionRole": "production",
+    "AnalystRole": "analysts",
+    "PullRequestRole": "pull requests",
+    "GoldReaderRole": "readers of gold",
+}
+
+
+def deploy(parameters: dict[str, str]) -> None:
+    from assay.dbt_session import DbtSession
+    from assay.landing import job_settings
+
+    project = find_project(PRODUCTION)
+    account = project.account()
+    names = {"Project": project.name.lower(), "BronzeDatabaseName": project.bronze_schema}
+    with activity() as doing:
+        doing.show(f"Deploying {account.stack_name} in {account.region}")
+        stack.deploy(account, parameters | names, doing)
+        os.environ.update(account.variables())
+        job.upload_code(account)
+        settings = job_settings(project, DbtSession(project, doing).datasets())
+        job.upload_settings(account, settings)
+
+    outputs = account.outputs()
+    datasets = counted(len(settings.datasets), "dataset")
+    say("Deployed ", (account.stack_name, "bold"), f" in {account.region}, for {datasets}.")
+    say()
+    say(("Roles", "bold"))
+    for output, who in _ROLES.items():
+        if output in outputs:
+            say((f"  {who:<17}", "dim"), outputs[output])
+    say()
+    say(("Next", "bold"))
+    say(f"  aws s3 sync inbox/ s3://{outputs['BronzeBucket']}/inbox/")
+    say(f"  assay run --target {PRODUCTION}")
+    say('  eval "$(assay aws env)"', ("  # the variables that plain dbt needs on AWS", "dim"))
+
+
+def env() -> None:
+    for name, value in find_project(PRODUCTION).account().variables().items():
+        sys.stdout.write(f"export {name}={shlex.quote(value)}\n")
+
+
+def destroy(*, delete_data: bool, is_confirmed: bool) -> None:
+    project = find_project(PRODUCTION)
+    account = project.account()
+    is_deployed = account.stack() is not None
+    buckets = list(stack.own_buckets(account).values())
+    databases = _own_databases(project)
+    data = [f"s3://{bucket}" for bucket in buckets] + [f"database {name}" for name in databases]
+    if not is_deployed and not (delete_data and data):
+        say(f"There is no stack {account.stack_name} in {account.region}.")
+        _show_kept(data)
+        return
+
+    say(f"This deletes, in {account.region}:")
+    if is_deployed:
+        say(f"  the stack {account.stack_name}: its job, workgroups, roles and Bronze's catalog")
+    for item in data if delete_data else []:
+        say(f"  {item}", (", with all that is in it, for good", "red"))
+    if not is_confirmed:
+        _confirm(account)
+
+    with activity() as doing:
+        if is_deployed:
+            stack.delete(account, doing)
+        if delete_data:
+            for name in databases:
+                removal.drop_database(account.client("glue"), name)
+            for bucket in buckets:
+                doing.show(f"Deleting s3://{bucket}")
+                removal.delete_bucket(account.client("s3"), bucket)
+    say("Deleted. Buckets that you passed to `deploy` are never touched.")
+    _show_kept([] if delete_data else data)
+
+
+def compact(target: str | None) -> None:
+    project = open_project(target)
+    account = project.account()
+    if account.target.get("database").lower().startswith("s3tablescatalog/"):
+        say("S3 Tables compacts its tables and expires their snapshots by itself.")
+        return
+    schema = account.target.get("schema")
+    if schema not in removal.databases(account.client("glue")):
+        raise CannotRun(f"there is no schema {schema} yet. Build it with `assay run` first.")
+    with project.lock(), activity() as doing:
+        tables = list(maintenance.iceberg_tables(account))
+        for index, table in enumerate(tables):
+            doing.show(f"Compacting {table}", index, len(tables))
+            maintenance.compact(Athena(account), table)
+    say(f"Compacted {counted(len(tables), 'table')} in {schema}, and expired old snapshots.")
+
+
+def drop_schema(target: str) -> None:
+    project = open_project(target)
+    account, name = project.account(), project.name.lower()
+    schema = account.target.get("schema")
+    if target == PRODUCTION or not schema.startswith((f"{name}_ci_", f"{name}_dev_")):
+        raise CannotRun(
+            f"{schema} is not a pull request's or an analyst's schema, so it is not dropped. "
+            "Production goes with `assay aws destroy --delete-data`."
+        )
+    glue, files = account.client("glue"), urlsplit(account.target.get("s3_data_dir"))
+    # dbt names a custom schema after the target's. So could another analyst's begin.
+    custom = [d for d in removal.databases(glue) if target == "ci" and d.startswith(f"{schema}_")]
+    with project.lock():
+        for database in (schema, *custom):
+            removal.drop_database(glue, database)
+            if files.netloc:
+                prefix = f"{files.path.strip('/')}/{database}/".lstrip("/")
+                removal.delete_files(account.client("s3"), files.netloc, prefix)
+    say(f"Dropped {', '.join((schema, *custom))}.")
+
+
+def _own_databases(project: Project) -> list[str]:
+    """Those that dbt or a smoke test made. Bronze's belongs to the stack."""
+    name = project.name.lower()
+    prefixes = tuple(f"{name}_{kind}_" for kind in ("dev", "ci", "smoke"))
+    return [
+        database
+        for database in removal.databases(project.account().client("glue"))
+        if database == name or database.startswith(prefixes)
+    ]
+
+
+def _confirm(account: Account) -> None:
+    answer = click.prompt(f"Type {account.stack_name} to go on", default="", show_default=False)
+    if answer.strip() != account.stack_name:
+        raise CannotRun("that is not the stack's name, so nothing was deleted.")
+
+
+def _show_kept(data: list[str]) -> None:
+    if data:
+        say("Kept, for the next `assay aws deploy` or for `assay aws destroy --delete-data`:")
+    for item in data:
+        say(f"  {item}")

@@ -1,0 +1,795 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Description: Assay - buckets, the landing job, Athena workgroups and roles for one dbt project.
+
+Parameters:
+  Name:
+    Description: The project's name with hyphens, which names the buckets, the job and the roles.
+    Type: String
+    AllowedPattern: "[a-z0-9][a-z0-9-]{0,25}"
+  Project:
+    Description: Production's Glue database. The others are PROJECT_dev_USER and PROJECT_ci_NUMBER.
+    Type: String
+    AllowedPattern: "[a-z0-9_]+"
+  BronzeDatabaseName:
+    Description: The dbt var assay_bronze_schema.
+    Type: String
+    AllowedPattern: "[a-z0-9_]+"
+  ExistingBronzeBucket:
+    Description: A bucket to use in place of a new one. Its settings and policy are not changed.
+    Type: String
+    Default: ""
+  ExistingSilverBucket:
+    Type: String
+    Default: ""
+  ExistingGoldBucket:
+    Type: String
+    Default: ""
+  ExistingAssetsBucket:
+    Type: String
+    Default: ""
+  ExistingWorkGroup:
+    Description: An Athena workgroup to build in, which must not enforce a result location.
+    Type: String
+    Default: ""
+  KmsKeyArn:
+    Description: Encrypts new buckets in place of S3's own key. The roles may use it through S3.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/.+)?"
+  ScanLimitBytes:
+    Description: Athena cancels a query that scans more.
+    Type: Number
+    Default: 100000000000
+    MinValue: 10000000
+  Workers:
+    Description: The job's G.1X workers. One is the driver, and each of the rest reads four files.
+    Type: Number
+    Default: 2
+    MinValue: 2
+  GitHubRepository:
+    Description: OWNER/NAME, or OWNER@ID/NAME@ID, whose workflows may take roles.
+    Type: String
+    Default: ""
+    AllowedPattern: "([A-Za-z0-9_.-]+(@[0-9]+)?/[A-Za-z0-9_.-]+(@[0-9]+)?)?"
+  GitHubBranch:
+    Description: The only branch whose workflows may take the production role.
+    Type: String
+    Default: main
+    AllowedPattern: "[A-Za-z0-9_./-]+"
+  CreateGitHubProvider:
+    Description: False if the account already has GitHub's OIDC provider.
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+
+Conditions:
+  NewBronze: !Equals [!Ref ExistingBronzeBucket, ""]
+  NewSilver: !Equals [!Ref ExistingSilverBucket, ""]
+  NewGold: !Equals [!Ref ExistingGoldBucket, ""]
+  NewAssets: !Equals [!Ref ExistingAssetsBucket, ""]
+  NewWorkGroup: !Equals [!Ref ExistingWorkGroup, ""]
+  HasKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
+  HasGitHub: !Not [!Equals [!Ref GitHubRepository, ""]]
+  NewGitHubProvider: !Equals [!Ref CreateGitHubProvider, "true"]
+
+Resources:
+  # Storage. The buckets and their policies outlive the stack.
+
+  BronzeBucket:
+    Type: AWS::S3::Bucket
+    Condition: NewBronze
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketName: !Sub ${Name}-bronze-${AWS::AccountId}-${AWS::Region}
+      VersioningConfiguration: {Status: Enabled}
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - BucketKeyEnabled: true
+            ServerSideEncryptionByDefault:
+              SSEAlgorithm: !If [HasKey, "aws:kms", AES256]
+              KMSMasterKeyID: !If [HasKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
+      OwnershipControls:
+        Rules: [{ObjectOwnership: BucketOwnerEnforced}]
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      LifecycleConfiguration:
+        Rules:
+          - Id: unfinished-uploads
+            Status: Enabled
+            AbortIncompleteMultipartUpload: {DaysAfterInitiation: 2}
+
+  BronzeBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Condition: NewBronze
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref BronzeBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: TlsOnly
+            Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt BronzeBucket.Arn, !Sub "${BronzeBucket.Arn}/*"]
+            Condition:
+              Bool: {aws:SecureTransport: "false"}
+          - Sid: OnlyTheJobAndProductionWriteBronze
+            Effect: Deny
+            Principal: "*"
+            Action: [s3:PutObject, s3:DeleteObject, s3:DeleteObjectVersion]
+            Resource: !Sub ${BronzeBucket.Arn}/bronze/*
+            Condition:
+              ArnNotEquals:
+                aws:PrincipalArn: [!GetAtt JobRole.Arn, !GetAtt ProductionRole.Arn]
+
+  SilverBucket:
+    Type: AWS::S3::Bucket
+    Condition: NewSilver
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketName: !Sub ${Name}-silver-${AWS::AccountId}-${AWS::Region}
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - BucketKeyEnabled: true
+            ServerSideEncryptionByDefault:
+              SSEAlgorithm: !If [HasKey, "aws:kms", AES256]
+              KMSMasterKeyID: !If [HasKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
+      OwnershipControls:
+        Rules: [{ObjectOwnership: BucketOwnerEnforced}]
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      LifecycleConfiguration:
+        Rules:
+          - Id: unfinished-uploads
+            Status: Enabled
+            AbortIncompleteMultipartUpload: {DaysAfterInitiation: 2}
+
+  SilverBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Condition: NewSilver
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref SilverBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: TlsOnly
+            Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt SilverBucket.Arn, !Sub "${SilverBucket.Arn}/*"]
+            Condition:
+              Bool: {aws:SecureTransport: "false"}
+
+  GoldBucket:
+    Type: AWS::S3::Bucket
+    Condition: NewGold
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketName: !Sub ${Name}-gold-${AWS::AccountId}-${AWS::Region}
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - BucketKeyEnabled: true
+            ServerSideEncryptionByDefault:
+              SSEAlgorithm: !If [HasKey, "aws:kms", AES256]
+              KMSMasterKeyID: !If [HasKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
+      OwnershipControls:
+        Rules: [{ObjectOwnership: BucketOwnerEnforced}]
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      LifecycleConfiguration:
+        Rules:
+          - Id: unfinished-uploads
+            Status: Enabled
+            AbortIncompleteMultipartUpload: {DaysAfterInitiation: 2}
+
+  GoldBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Condition: NewGold
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref GoldBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: TlsOnly
+            Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt GoldBucket.Arn, !Sub "${GoldBucket.Arn}/*"]
+            Condition:
+              Bool: {aws:SecureTransport: "false"}
+
+  AssetsBucket:
+    Type: AWS::S3::Bucket
+    Condition: NewAssets
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketName: !Sub ${Name}-assets-${AWS::AccountId}-${AWS::Region}
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - BucketKeyEnabled: true
+            ServerSideEncryptionByDefault:
+              SSEAlgorithm: !If [HasKey, "aws:kms", AES256]
+              KMSMasterKeyID: !If [HasKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
+      OwnershipControls:
+        Rules: [{ObjectOwnership: BucketOwnerEnforced}]
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      LifecycleConfiguration:
+        Rules:
+          - Id: unfinished-uploads
+            Status: Enabled
+            AbortIncompleteMultipartUpload: {DaysAfterInitiation: 2}
+          - {Id: old-results, Status: Enabled, Prefix: results/, ExpirationInDays: 7}
+          - {Id: old-runs, Status: Enabled, Prefix: runs/, ExpirationInDays: 7}
+
+  AssetsBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Condition: NewAssets
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref AssetsBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: TlsOnly
+            Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt AssetsBucket.Arn, !Sub "${AssetsBucket.Arn}/*"]
+            Condition:
+              Bool: {aws:SecureTransport: "false"}
+
+  # The catalog and Athena. dbt makes the other databases, so deleting the stack keeps them.
+
+  BronzeDatabase:
+    Type: AWS::Glue::Database
+    Properties:
+      CatalogId: !Ref AWS::AccountId
+      DatabaseInput:
+        Name: !Ref BronzeDatabaseName
+        Description: Deliveries as they came. Each run of the landing job registers what is missing.
+
+  WorkGroup:
+    Type: AWS::Athena::WorkGroup
+    Condition: NewWorkGroup
+    Properties:
+      Name: !Sub assay-${Name}
+      RecursiveDeleteOption: true
+      WorkGroupConfiguration:
+        BytesScannedCutoffPerQuery: !Ref ScanLimitBytes
+        EngineVersion: {SelectedEngineVersion: Athena engine version 3}
+        # Each role keeps its results under a prefix of its own. The scan limit holds regardless.
+        EnforceWorkGroupConfiguration: false
+        ResultConfiguration:
+          OutputLocation: !Sub
+            - s3://${Bucket}/results/dev/
+            - Bucket: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]
+
+  # Apart, because a workgroup's members see each other's queries, which can quote raw text.
+  GoldWorkGroup:
+    Type: AWS::Athena::WorkGroup
+    Properties:
+      Name: !Sub assay-${Name}-gold
+      RecursiveDeleteOption: true
+      WorkGroupConfiguration:
+        BytesScannedCutoffPerQuery: !Ref ScanLimitBytes
+        EngineVersion: {SelectedEngineVersion: Athena engine version 3}
+        EnforceWorkGroupConfiguration: true
+        ResultConfiguration:
+          OutputLocation: !Sub
+            - s3://${Bucket}/results/gold/
+            - Bucket: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]
+
+  # Landing.
+
+  Job:
+    Type: AWS::Glue::Job
+    Properties:
+      Name: !Sub assay-${Name}-land
+      Role: !GetAtt JobRole.Arn
+      GlueVersion: "6.0"
+      WorkerType: G.1X
+      NumberOfWorkers: !Ref Workers
+      Timeout: 180
+      MaxRetries: 0
+      # Two runs at once would give two deliveries one number.
+      ExecutionProperty: {MaxConcurrentRuns: 1}
+      Command:
+        Name: glueetl
+        PythonVersion: "3"
+        ScriptLocation: !Sub
+          - s3://${Bucket}/job/job.py
+          - Bucket: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]
+      NonOverridableArguments:
+        --bronze-bucket: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]
+        --assets-bucket: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]
+        --extra-py-files: !Sub
+          - s3://${Bucket}/job/glue_ingest.zip
+          - Bucket: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]
+
+  JobRole:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName: !Sub ${Name}-job-${AWS::Region}
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: glue.amazonaws.com}
+            Action: sts:AssumeRole
+      ManagedPolicyArns:
+        - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: land
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              # With a condition on the prefix, a missing object would be "access denied".
+              - Sid: List
+                Effect: Allow
+                Action: [s3:ListBucket, s3:ListBucketMultipartUploads]
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+              - Sid: Read
+                Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/inbox/*", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/job/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/smoke/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+              - Sid: WriteBronze
+                Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:DeleteObject, s3:AbortMultipartUpload]
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/bronze/*", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/smoke/*", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+              - Sid: DiscardDrafts
+                Effect: Allow
+                Action: s3:DeleteObjectVersion
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/bronze/*/.drafts/*", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+              - Sid: NeverDecide
+                Effect: Deny
+                Action: [s3:PutObject, s3:DeleteObject]
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/bronze/*/decisions/*", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+              - Sid: Report
+                Effect: Allow
+                Action: s3:PutObject
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/runs/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/smoke/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+              - Sid: Register
+                Effect: Allow
+                Action:
+                  - glue:BatchCreatePartition
+                  - glue:BatchDeletePartition
+                  - glue:BatchUpdatePartition
+                  - glue:CreateTable
+                  - glue:GetPartitions
+                  - glue:GetTable
+                  - glue:UpdatePartition
+                  - glue:UpdateTable
+                Resource:
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${BronzeDatabaseName}
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${BronzeDatabaseName}/*
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}_smoke_*
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}_smoke_*/*
+              - Sid: Log
+                Effect: Allow
+                Action: [logs:CreateLogGroup, logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !Sub arn:${AWS::Partition}:logs:${AWS::Region}:${AWS::AccountId}:log-group:/aws-glue/*
+
+  # The people and workflows that build or read.
+
+  KeyPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasKey
+    Properties:
+      Description: Use the KMS key, through S3 only.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [kms:Decrypt, kms:GenerateDataKey]
+            Resource: !Ref KmsKeyArn
+            Condition:
+              StringEquals:
+                kms:ViaService: !Sub s3.${AWS::Region}.amazonaws.com
+
+  BuilderPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: What every dbt target needs - run queries, and read Bronze and production's silver.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: FindTheStack
+            Effect: Allow
+            Action: cloudformation:DescribeStacks
+            Resource: !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
+          - Sid: Query
+            Effect: Allow
+            Action:
+              - athena:GetQueryExecution
+              - athena:GetQueryResults
+              - athena:GetWorkGroup
+              - athena:StartQueryExecution
+              - athena:StopQueryExecution
+            Resource: !Sub
+              - arn:${AWS::Partition}:athena:${AWS::Region}:${AWS::AccountId}:workgroup/${Group}
+              - Group: !If [NewWorkGroup, !Ref WorkGroup, !Ref ExistingWorkGroup]
+          - Sid: ListDatabases
+            Effect: Allow
+            Action: [glue:GetDatabase, glue:GetDatabases]
+            Resource:
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/*
+          - Sid: ReadTables
+            Effect: Allow
+            Action:
+              - glue:BatchGetPartition
+              - glue:GetPartition
+              - glue:GetPartitions
+              - glue:GetTable
+              - glue:GetTables
+            Resource:
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${BronzeDatabaseName}
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${BronzeDatabaseName}/*
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}/*
+          - Sid: ListFiles
+            Effect: Allow
+            Action: [s3:GetBucketLocation, s3:ListBucket, s3:ListBucketMultipartUploads]
+            Resource:
+              - !Sub ["arn:${AWS::Partition}:s3:::${B}", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+              - !Sub ["arn:${AWS::Partition}:s3:::${B}", B: !If [NewSilver, !Ref SilverBucket, !Ref ExistingSilverBucket]]
+              - !Sub ["arn:${AWS::Partition}:s3:::${B}", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
+              - !Sub ["arn:${AWS::Partition}:s3:::${B}", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+          - Sid: ReadFiles
+            Effect: Allow
+            Action: s3:GetObject
+            Resource:
+              - !Sub ["arn:${AWS::Partition}:s3:::${B}/bronze/*", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+              - !Sub ["arn:${AWS::Partition}:s3:::${B}/prod/*", B: !If [NewSilver, !Ref SilverBucket, !Ref ExistingSilverBucket]]
+
+  GitHubProvider:
+    Type: AWS::IAM::OIDCProvider
+    Condition: NewGitHubProvider
+    # An account has one, and other stacks may have come to rely on it.
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Url: https://token.actions.githubusercontent.com
+      ClientIdList: [sts.amazonaws.com]
+
+  ProductionRole:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName: !Sub ${Name}-production-${AWS::Region}
+      MaxSessionDuration: 14400
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              AWS: !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:root
+            Action: sts:AssumeRole
+          - !If
+            - HasGitHub
+            - Effect: Allow
+              Principal:
+                Federated: !If
+                  - NewGitHubProvider
+                  - !Ref GitHubProvider
+                  - !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:oidc-provider/token.actions.githubusercontent.com
+              Action: sts:AssumeRoleWithWebIdentity
+              Condition:
+                StringEquals:
+                  token.actions.githubusercontent.com:aud: sts.amazonaws.com
+                StringLike:
+                  # Newer repositories put an id after each name.
+                  token.actions.githubusercontent.com:sub:
+                    - !Sub repo:${GitHubRepository}:ref:refs/heads/${GitHubBranch}
+                    - !Sub
+                      - repo:${WithIds}@*:ref:refs/heads/${GitHubBranch}
+                      - WithIds: !Join ["@*/", !Split [/, !Ref GitHubRepository]]
+            - !Ref AWS::NoValue
+      ManagedPolicyArns:
+        - !Ref BuilderPolicy
+        - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: produce
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: Land
+                Effect: Allow
+                Action: [glue:GetJobRun, glue:StartJobRun]
+                Resource: !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:job/assay-${Name}-land
+              - Sid: FollowTheJob
+                Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/job/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/runs/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+              - Sid: LockAndDecide
+                Effect: Allow
+                Action: [s3:GetObject, s3:PutObject]
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/locks/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/bronze/*/decisions/*.json", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+              # A wildcard also matches slashes, and Athena reads folders at any depth.
+              - Sid: NowhereElseInBronze
+                Effect: Deny
+                Action: s3:PutObject
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/bronze/*/*/decisions/*", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+              - Sid: OwnTables
+                Effect: Allow
+                Action:
+                  - glue:*Partition
+                  - glue:BatchDeleteTable
+                  - glue:BatchDeleteTableVersion
+                  - glue:CreateDatabase
+                  - glue:CreateTable
+                  - glue:DeleteTable
+                  - glue:DeleteTableVersion
+                  - glue:GetPartitions
+                  - glue:GetTable
+                  - glue:GetTables
+                  - glue:GetTableVersions
+                  - glue:UpdateTable
+                Resource:
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}/*
+              - Sid: OwnFiles
+                Effect: Allow
+                Action:
+                  - s3:AbortMultipartUpload
+                  - s3:DeleteObject
+                  - s3:GetObject
+                  - s3:ListMultipartUploadParts
+                  - s3:PutObject
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/prod/*", B: !If [NewSilver, !Ref SilverBucket, !Ref ExistingSilverBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/results/prod/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+
+  AnalystRole:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName: !Sub ${Name}-analyst-${AWS::Region}
+      MaxSessionDuration: 14400
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              AWS: !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:root
+            Action: sts:AssumeRole
+      ManagedPolicyArns:
+        - !Ref BuilderPolicy
+        - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: develop
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: ReadGold
+                Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
+              - Sid: OwnTables
+                Effect: Allow
+                Action:
+                  - glue:*Partition
+                  - glue:BatchDeleteTable
+                  - glue:BatchDeleteTableVersion
+                  - glue:CreateDatabase
+                  - glue:CreateTable
+                  - glue:DeleteDatabase
+                  - glue:DeleteTable
+                  - glue:DeleteTableVersion
+                  - glue:GetPartitions
+                  - glue:GetTable
+                  - glue:GetTables
+                  - glue:GetTableVersions
+                  - glue:UpdateTable
+                Resource:
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}_dev_*
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}_dev_*/*
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:userDefinedFunction/${Project}_dev_*/*
+              - Sid: OwnFiles
+                Effect: Allow
+                Action:
+                  - s3:AbortMultipartUpload
+                  - s3:DeleteObject
+                  - s3:GetObject
+                  - s3:ListMultipartUploadParts
+                  - s3:PutObject
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/dev/*", B: !If [NewSilver, !Ref SilverBucket, !Ref ExistingSilverBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/results/dev/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+
+  PullRequestRole:
+    Type: AWS::IAM::Role
+    Condition: HasGitHub
+    Properties:
+      RoleName: !Sub ${Name}-pull-request-${AWS::Region}
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              Federated: !If
+                - NewGitHubProvider
+                - !Ref GitHubProvider
+                - !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:oidc-provider/token.actions.githubusercontent.com
+            Action: sts:AssumeRoleWithWebIdentity
+            Condition:
+              StringEquals:
+                token.actions.githubusercontent.com:aud: sts.amazonaws.com
+              StringLike:
+                # Newer repositories put an id after each name.
+                token.actions.githubusercontent.com:sub:
+                  - !Sub repo:${GitHubRepository}:pull_request
+                  - !Sub
+                    - repo:${WithIds}@*:pull_request
+                    - WithIds: !Join ["@*/", !Split [/, !Ref GitHubRepository]]
+      ManagedPolicyArns:
+        - !Ref BuilderPolicy
+        - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: check
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: OwnTables
+                Effect: Allow
+                Action:
+                  - glue:*Partition
+                  - glue:BatchDeleteTable
+                  - glue:BatchDeleteTableVersion
+                  - glue:CreateDatabase
+                  - glue:CreateTable
+                  - glue:DeleteDatabase
+                  - glue:DeleteTable
+                  - glue:DeleteTableVersion
+                  - glue:GetPartitions
+                  - glue:GetTable
+                  - glue:GetTables
+                  - glue:GetTableVersions
+                  - glue:UpdateTable
+                Resource:
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}_ci_*
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}_ci_*/*
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:userDefinedFunction/${Project}_ci_*/*
+              - Sid: OwnFiles
+                Effect: Allow
+                Action:
+                  - s3:AbortMultipartUpload
+                  - s3:DeleteObject
+                  - s3:GetObject
+                  - s3:ListMultipartUploadParts
+                  - s3:PutObject
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/ci/*", B: !If [NewSilver, !Ref SilverBucket, !Ref ExistingSilverBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/results/ci/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+
+  GoldReaderRole:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName: !Sub ${Name}-gold-reader-${AWS::Region}
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              AWS: !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:root
+            Action: sts:AssumeRole
+      ManagedPolicyArns:
+        - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: read-gold
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: Query
+                Effect: Allow
+                Action:
+                  - athena:GetQueryExecution
+                  - athena:GetQueryResults
+                  - athena:GetQueryResultsStream
+                  - athena:GetWorkGroup
+                  - athena:StartQueryExecution
+                  - athena:StopQueryExecution
+                Resource: !Sub arn:${AWS::Partition}:athena:${AWS::Region}:${AWS::AccountId}:workgroup/${GoldWorkGroup}
+              - Sid: ReadTables
+                Effect: Allow
+                Action: [glue:GetDatabase, glue:GetDatabases, glue:GetTable, glue:GetTables]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/default
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}/gold_*
+              - Sid: ReadFiles
+                Effect: Allow
+                Action: [s3:GetBucketLocation, s3:GetObject, s3:ListBucket]
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
+              - Sid: FindResults
+                Effect: Allow
+                Action: s3:GetBucketLocation
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+              - Sid: ListResults
+                Effect: Allow
+                Action: s3:ListBucket
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+                Condition:
+                  StringLike: {s3:prefix: results/gold/*}
+              - Sid: KeepResults
+                Effect: Allow
+                Action: [s3:AbortMultipartUpload, s3:GetObject, s3:ListMultipartUploadParts, s3:PutObject]
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/results/gold/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+
+Outputs:
+  BronzeBucket:
+    Value: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]
+  SilverBucket:
+    Value: !If [NewSilver, !Ref SilverBucket, !Ref ExistingSilverBucket]
+  GoldBucket:
+    Value: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]
+  AssetsBucket:
+    Value: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]
+  WorkGroup:
+    Value: !If [NewWorkGroup, !Ref WorkGroup, !Ref ExistingWorkGroup]
+  GoldWorkGroup:
+    Value: !Ref GoldWorkGroup
+  GlueJob:
+    Value: !Ref Job
+  JobRole:
+    Value: !GetAtt JobRole.Arn
+  ProductionRole:
+    Value: !GetAtt ProductionRole.Arn
+  AnalystRole:
+    Value: !GetAtt AnalystRole.Arn
+  GoldReaderRole:
+    Value: !GetAtt GoldReaderRole.Arn
+  PullRequestRole:
+    Condition: HasGitHub
+    Value: !GetAtt PullRequestRole.Arn
