@@ -234,7 +234,9 @@ def test_work_can_be_sent_to_other_machines(site: Site) -> None:
     now, stages = datetime(2026, 1, 1, tzinfo=UTC), []
     landing = site.land(spread=by_pickle, progress=lambda *call: stages.append(call), now=now)
     assert landing == local.land(now=now)
-    assert stages == [("copying", len(FIRST), len(FIRST)), ("reading", len(FIRST), len(FIRST))]
+    assert stages == [
+        (stage, done, len(FIRST)) for stage in ("copying", "reading") for done in (0, len(FIRST))
+    ]
 
 
 @pytest.mark.parametrize(
