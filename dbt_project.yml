@@ -18,6 +18,7 @@ clean-targets: [target]
 models:
   assay:
     gold:
+      +pre-hook: "{{ assay.refuse_empty_build() }}"
       # dbt-athena's own table is missing for a moment in each rebuild.
       +materialized: "{{ 'assay_table' if target.type == 'athena' else 'table' }}"
       +s3_data_dir: "{{ 's3://' ~ env_var('ASSAY_GOLD_BUCKET') ~ '/' if target.type == 'athena' and target.name == 'prod' else '' }}"

@@ -40,6 +40,7 @@ class DbtSession:
         self._project = project
         self._activity = activity
         self._runner = dbtRunner(callbacks=[self._on_event])
+        self._operation_error = ""
         self.notes: list[str] = []
         if (project.root / VENDORED).is_dir():
             install_macros(project.root)
@@ -61,9 +62,8 @@ class DbtSession:
     def operation(self, macro: str, **arguments: object) -> Any:
         """Run one of Assay's macros, which ends by logging its answer as JSON."""
         flags = ["--args", json.dumps(arguments, ensure_ascii=False), "--no-write-json"]
-        result: Any = self._invoke("run-operation", f"assay.{macro}", *flags)
-        if not result.success:
-            raise CannotRun(_plain(result.result.results[0].message))
+        if not self._invoke("run-operation", f"assay.{macro}", *flags).success:
+            raise CannotRun(_plain(self._operation_error))
         return json.loads(self.notes.pop())
 
     def build(self, *, full_refresh: bool) -> list[Outcome]:
@@ -99,6 +99,8 @@ class DbtSession:
         if event.info.name == "LogStartLine":
             verb = "Testing" if data.node_info.resource_type == "test" else "Building"
             self._activity.show(f"{verb} {data.node_info.node_name}", data.index - 1, data.total)
+        elif event.info.name.startswith("RunningOperation"):
+            self._operation_error = data.exc
         # What a test logs about deliveries, the summary says better.
         elif event.info.name in _LOGGED and data.node_info.resource_type != "test":
             self.notes.append(data.msg)

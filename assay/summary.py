@@ -7,7 +7,7 @@ from typing import Any
 from assay.dataset import Dataset
 from assay.dbt_session import Outcome
 from assay.landing import Arrivals
-from assay.project import Project
+from assay.project import PRODUCTION, Project
 from assay.terminal import counted, say
 from assay.warehouse import Warehouse, fetch, literal
 
@@ -54,17 +54,17 @@ def show_run(
         if outcome.status == "fail" and not (waiting and outcome.name == "no_delivery_waits")
     ]
     if waiting or failed:
-        _show_attention(waiting, failed, outcomes)
+        _show_attention(project, waiting, failed, outcomes)
         return True
     say()
     say(("Everything is published.", "bold green"))
     gold = [o.name for o in outcomes if o.kind == "model" and o.name.startswith("gold_")]
     if tables := gold or [f"silver_{dataset.name}" for dataset in datasets]:
-        say(("Try: ", "dim"), f'assay query "select * from {tables[0]}"', _target_flag(project))
+        say(("Try: ", "dim"), f'assay query "select * from {tables[0]}"', project.target_flag)
     return False
 
 
-def show_landing(arrivals: Arrivals) -> bool:
+def show_landing(project: Project, arrivals: Arrivals) -> bool:
     refused: list[Row] = []
     for dataset, landing in arrivals.landings.items():
         files = [
@@ -81,7 +81,7 @@ def show_landing(arrivals: Arrivals) -> bool:
         refused += [file for file in files if file["status"] == "refused"]
     show_notes(arrivals.notes())
     if refused:
-        _show_attention(refused, [], [])
+        _show_attention(project, refused, [], [])
     return bool(refused)
 
 
@@ -209,7 +209,11 @@ def _keys_behind(warehouse: Warehouse, dataset: Dataset) -> int:
     return int(fetch(warehouse, sql)[0]["size"])
 
 
-def _show_attention(waiting: list[Row], failed: list[Outcome], outcomes: list[Outcome]) -> None:
+def _show_attention(
+    project: Project, waiting: list[Row], failed: list[Outcome], outcomes: list[Outcome]
+) -> None:
+    # Decisions are production's, whichever target reads them.
+    flag = f" --target {PRODUCTION}" if project.aws else project.target_flag
     say()
     say(("Needs attention", "bold red"))
     for delivery in waiting[-_MOST_ITEMS:]:
@@ -221,8 +225,8 @@ def _show_attention(waiting: list[Row], failed: list[Outcome], outcomes: list[Ou
         )
         say(("    Fix the file or the YAML and run again", "dim"))
         if delivery["status"] == "held":
-            say(("    or publish its valid rows: ", "dim"), f"assay release {name}")
-        say(("    or leave it out:           ", "dim"), f"assay withdraw {name}")
+            say(("    or publish its valid rows: ", "dim"), f"assay release {name}{flag}")
+        say(("    or leave it out:           ", "dim"), f"assay withdraw {name}{flag}")
     if len(waiting) > _MOST_ITEMS:
         sql = "select * from dq_deliveries where status in ('held', 'refused')"
         say(f'  {len(waiting) - _MOST_ITEMS:,} more wait: assay query "{sql}"')
@@ -232,13 +236,10 @@ def _show_attention(waiting: list[Row], failed: list[Outcome], outcomes: list[Ou
             (test.name, "bold"),
             f" ({test.file}) found {counted(test.failures, 'row')}.",
         )
-        say(("    To see its query: ", "dim"), f"dbt test --select {shlex.quote(test.name)}")
+        select = f"--select {shlex.quote(test.name)}{project.target_flag}"
+        say(("    To see its query: ", "dim"), f"dbt compile {select}")
     if skipped := [o.name for o in outcomes if o.kind == "model" and o.status == "skipped"]:
         say(f"  Not rebuilt, because a test above them failed: {', '.join(skipped)}.")
     elif outcomes:
         say()
         say("Everything else is published.")
-
-
-def _target_flag(project: Project) -> str:
-    return "" if project.target.name == "local" else f" --target {shlex.quote(project.target.name)}"

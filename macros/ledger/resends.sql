@@ -59,13 +59,13 @@ items as (
 
 )
 
-select _delivery as delivery, next_seen, count(*) as size, cast(min(example) as varchar) as example
+select _delivery as delivery, next_seen, count(*) as size, min(example) as example
 from (
     select _delivery, example, lead(_delivery) over (partition by _path, item, copy order by _delivery) as next_seen
     from items
 ) as spans
 group by _delivery, next_seen
-order by _delivery, min(example)
+order by 1, 4, 2
     {%- endset -%}
     {%- set spans = {} -%}
     {%- for span in assay.fetch(sql) -%}

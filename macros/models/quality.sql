@@ -75,11 +75,21 @@ where results.kind = 'rule'
 {% endmacro %}
 
 
+{#- render() keeps the views whole under `dbt run --empty`. -#}
 {% macro all_ledgers() -%}
     {%- for name in assay.dataset_names() -%}
         {{ '\n    union all\n    ' if not loop.first -}}
-        select cast({{ assay.literal(name) }} as varchar) as dataset, * from {{ ref('verdicts_' ~ name) }}
+        select cast({{ assay.literal(name) }} as varchar) as dataset, * from {{ ref('verdicts_' ~ name).render() }}
     {%- else -%}
         select cast(null as varchar) as dataset, * from ({{ assay.ledger_select({}) if execute }}) as nothing where false
     {%- endfor -%}
+{% endmacro %}
+
+
+{#- A pre-hook for published tables, which `dbt run --empty` would leave with no rows. -#}
+{% macro refuse_empty_build() %}
+    {%- if execute and invocation_args_dict.get('empty') and target.name not in ['dev', 'ci'] -%}
+        {%- do exceptions.raise_compiler_error('--empty would publish ' ~ model.name ~ ' with no rows.'
+            ~ ' Leave the flag out, or use the dev or ci target.') -%}
+    {%- endif -%}
 {% endmacro %}

@@ -104,7 +104,9 @@ class Lab:
             )
         DuckDBConnectionManager.close_all_connections()
         lines = [event.info.msg for event in events if event.info.level != "debug"]
-        nodes = {r.node.name: r for r in getattr(result.result, "results", []) if hasattr(r, "node")}
+        nodes = {
+            r.node.name: r for r in getattr(result.result, "results", []) if hasattr(r, "node")
+        }
         code = 0 if result.success else 2 if result.exception else 1
         return DbtResult(code, "\n".join(lines), str(result.exception or ""), nodes)
 
@@ -125,7 +127,7 @@ class Lab:
         return [tuple(row.values()) for row in self.rows(sql)]
 
     def gold(self):
-        return self.tuples("select * from gold_restaurant_metrics order by revenue desc")
+        return self.tuples("select * from gold_restaurant_metrics order by revenue desc, 1")
 
     def write(self, path, text):
         file = self.root / path
@@ -161,7 +163,9 @@ class Lab:
             self.write(f"models/{name}/{role}_{name}.sql", f"{{{{ assay.{role}({arguments}) }}}}\n")
         project = (self.root / "dbt_project.yml").read_text()
         if f"    - {name}\n" not in project:
-            listed = re.sub(r"assay_datasets:( \[\])?\n", f"assay_datasets:\n    - {name}\n", project)
+            listed = re.sub(
+                r"assay_datasets:( \[\])?\n", f"assay_datasets:\n    - {name}\n", project
+            )
             self.write("dbt_project.yml", listed)
 
     def bronze(self, dataset):

@@ -135,7 +135,10 @@ class _Judgement:
             resolved |= self.compare(same, verdicts)
         return (
             {delivery.number: status for delivery, status in self.status.items()},
-            {(at[0].number, at[1]): v.replace("published", "accepted") for at, v in verdicts.items()},
+            {
+                (at[0].number, at[1]): v.replace("published", "accepted")
+                for at, v in verdicts.items()
+            },
             {(delivery.number, number) for delivery, number in resolved},
         )
 

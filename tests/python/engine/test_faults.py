@@ -28,7 +28,9 @@ def lab(new_lab):
     for name, content in FIRST_DAY.items():
         lab.deliver("orders", name, content)
     lab.build()
-    lab.deliver("orders", "update.csv", orders(order("U1", status="cancelled", restaurant="Updated")))
+    lab.deliver(
+        "orders", "update.csv", orders(order("U1", status="cancelled", restaurant="Updated"))
+    )
     lab.deliver("orders", "late.csv", orders(order("B1", at="2026-03-20 11:05:00")))
     lab.build()
     lab.build()
@@ -66,11 +68,23 @@ def test_a_backslash_escapes_nothing(silver):
 
 def test_wide_rows_are_rejected_with_their_text_and_hold_the_good_one(lab, silver, deliveries):
     wide = deliveries["wide.csv"]
-    assert [wide[n] for n in ("status", "rows_read", "rows_rejected", "rows_held")] == ["held", 4, 3, 1]
+    assert [wide[n] for n in ("status", "rows_read", "rows_rejected", "rows_held")] == [
+        "held",
+        4,
+        3,
+        1,
+    ]
     assert "W1" not in silver
-    first = rejected_from(lab, "wide.csv", "_source_row, _raw_record, failure_reasons, failure_reason")[0]
+    first = rejected_from(
+        lab, "wide.csv", "_source_row, _raw_record, failure_reasons, failure_reason"
+    )[0]
     text = order("W2") + ",promo"
-    assert first == (3, text, ["row_is_well_formed"], f"the row has 8 fields where the header has 7: {text}")
+    assert first == (
+        3,
+        text,
+        ["row_is_well_formed"],
+        f"the row has 8 fields where the header has 7: {text}",
+    )
 
 
 def test_bytes_that_do_not_decode_refuse_the_file(silver, deliveries):
@@ -115,7 +129,9 @@ def test_a_hold_fails_the_build_without_skipping_gold_and_a_rebuild_agrees(lab):
     tables = ["silver_orders", "rejected_orders", "dq_deliveries", "dq_rule_results"]
 
     def contents():
-        return [sorted(map(str, lab.rows(f"select * from {table}"))) for table in tables], lab.gold()
+        return [
+            sorted(map(str, lab.rows(f"select * from {table}"))) for table in tables
+        ], lab.gold()
 
     before = contents()
     built = lab.dbt("build", "--full-refresh")

@@ -45,7 +45,9 @@ class Player:
                 column("id"),
                 column("part", "integer"),
                 column("version", "integer"),
-                column("amount", "integer", rule("range", at_least=rules.minimum, action=rules.action)),
+                column(
+                    "amount", "integer", rule("range", at_least=rules.minimum, action=rules.action)
+                ),
                 column("shop", "varchar", rule("exists_in", to="shops")),
             ],
             lookups=["shops"],
@@ -66,7 +68,9 @@ class Player:
     def content(self, path):
         earlier = [d.rows for d in self.history.deliveries if d.rows]
         rows = list(self.inbox.get(path) or (self.random.choice(earlier) if earlier else ()))
-        match self.random.choice(["new"] * 4 + ["grown", "grown", "edited", "cut", "copy", "broken"]):
+        match self.random.choice(
+            ["new"] * 4 + ["grown", "grown", "edited", "cut", "copy", "broken"]
+        ):
             case "new":
                 rows = [self.row() for _ in range(self.random.randrange(7))]
             case "grown":
@@ -94,7 +98,9 @@ class Player:
             action = self.random.choice(["reject", "reject", "warn", "hold"])
             history.rules = replace(rules, minimum=self.random.randint(0, 2), action=action)
             self.define()
-        for path in self.random.sample(["p.csv", "q.csv", "r.csv", "s.csv"], self.random.randrange(4)):
+        for path in self.random.sample(
+            ["p.csv", "q.csv", "r.csv", "s.csv"], self.random.randrange(4)
+        ):
             rows = self.inbox[path] = self.content(path)
             lines = [",".join("" if v is None else str(v) for v in row) for row in rows or ()]
             text = "wrong,header" if rows is None else "\n".join([",".join(Row._fields), *lines])
@@ -109,7 +115,10 @@ class Player:
             sizes = (counts[number, v] for v in ("accepted", "rejected", "duplicate", "held"))
             found["deliveries"].add((f"{self.name}-{number:06d}", status, *sizes))
         for (number, line), verdict in verdicts.items():
-            at, row = (f"{self.name}-{number:06d}", line), self.history.deliveries[number - 1].rows[line - 2]
+            at, row = (
+                (f"{self.name}-{number:06d}", line),
+                self.history.deliveries[number - 1].rows[line - 2],
+            )
             if verdict == "accepted":
                 found["silver"].add((*at, row.id or None, row.amount))
             elif verdict == "rejected":

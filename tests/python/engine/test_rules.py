@@ -7,7 +7,12 @@ TRICKY = "O'Neil's \\ | 100% -- x"
 
 COLUMNS = [
     column("id", "integer"),
-    column("name", "varchar", rule("required", "required"), rule("length", "length", at_least=2, below=6)),
+    column(
+        "name",
+        "varchar",
+        rule("required", "required"),
+        rule("length", "length", at_least=2, below=6),
+    ),
     column(
         "country",
         "varchar",
@@ -19,7 +24,11 @@ COLUMNS = [
         "decimal(8,2)",
         rule("range", "range", above=0, at_most=100),
         rule("range", "warning", below=50, action="warn"),
-        rule("expression", "expression", expression="amount / amount = 1 and amount <= 100 -- a comment"),
+        rule(
+            "expression",
+            "expression",
+            expression="amount / amount = 1 and amount <= 100 -- a comment",
+        ),
     ),
     column("code", "varchar", rule("pattern", "pattern", regex="[A-Z]{2}|x\\d")),
     column("ticket", "varchar", rule("unique_in_delivery", "unique")),

@@ -42,7 +42,12 @@ def lab(new_lab):
         rows = [["id", COLUMNS[declaration(case)]], [number, case["text"]]]
         separator = ";" if case["setting"] == "separator=;" else ","
         lab.deliver("cases", f"{number}.csv", file_of(rows, separator))
-    mixed = [["id", "mixed", "other"], ["a", "12,5", "1,234"], ["b", "1,234", "1"], ["c", "1.234", "1"]]
+    mixed = [
+        ["id", "mixed", "other"],
+        ["a", "12,5", "1,234"],
+        ["b", "1,234", "1"],
+        ["c", "1.234", "1"],
+    ]
     lab.deliver("cases", "mixed.csv", file_of(mixed))
     lab.deliver("cases", "apart.csv", file_of([mixed[0], ["d", "1.234", "12,5"]]))
     lab.build()
@@ -79,7 +84,9 @@ def test_spelling(tables, number, case):
     else:
         assert str(number) in silver, rejected[str(number)]["failure_reason"]
         value = silver[str(number)][name]
-        spelt = "MISSING" if value is None else str(value).lower() if value in (True, False) else value
+        spelt = (
+            "MISSING" if value is None else str(value).lower() if value in (True, False) else value
+        )
         assert str(spelt) == case["result"]
 
 

@@ -1,0 +1,91 @@
+"""`assay rejects`."""
+
+import codecs
+import io
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from assay.dataset import Dataset
+from assay.dbt_session import DbtSession
+from assay.deliveries import find_delivery
+from assay.errors import CannotRun
+from assay.formats import write_csv
+from assay.project import open_project
+from assay.terminal import activity, counted, err, say
+from assay.warehouse import Warehouse, fetch, literal, open_warehouse, quoted
+from glue_ingest.manifest import read_manifests
+
+
+def rejects(
+    name: str, target: str | None, *, out: Path | None, delivery: str | None, resolved: bool
+) -> None:
+    project = open_project(target)
+    with activity() as doing:
+        dataset = DbtSession(project, doing).dataset(name)
+    manifests = read_manifests(project.bronze(name))
+    wanted = "true" if resolved else "not is_resolved"
+    if delivery:
+        wanted += f" and _delivery_id = {literal(find_delivery(manifests, delivery).delivery_id)}"
+    if out and out.is_relative_to(project.root / "inbox"):
+        raise CannotRun("a file in the inbox would be landed as it is. Choose another --out.")
+
+    with open_warehouse(project) as warehouse, tempfile.TemporaryFile() as spool:
+        sources = fetch(
+            warehouse,
+            "select _delivery_id, count(*) as size, count(_raw_record) as malformed, "
+            "count_if(failure_reason like '%set decimal_mark%') as doubtful "
+            f"from {dataset.tables['rejected']} where {wanted} group by _delivery_id",
+        )
+        # Semicolons keep 1.500 in doubt, where in a comma-separated file it would be read as 1.5.
+        with_semicolons = {m.delivery_id for m in manifests if m.separator == ";"}
+        in_doubt = any(s["doubtful"] or s["_delivery_id"] in with_semicolons for s in sources)
+        has_malformed = any(source["malformed"] for source in sources)
+        _spool(warehouse, dataset, wanted, spool, ";" if in_doubt else ",", has_malformed)
+        if out:
+            with out.open("wb") as file:
+                _copy(spool, file, dataset.reader["encoding"])
+        else:
+            _copy(spool, sys.stdout.buffer, dataset.reader["encoding"])
+    rows = counted(sum(source["size"] for source in sources), "rejected row")
+    say(f"{rows}{f' written to {out.name}' if out else ''}.", console=err)
+
+
+def _spool(
+    warehouse: Warehouse,
+    dataset: Dataset,
+    wanted: str,
+    spool: IO[bytes],
+    separator: str,
+    has_malformed: bool,
+) -> None:
+    columns = [*dataset.columns, "_source_file", "_source_row", "failure_reasons", "failure_reason"]
+    columns += ["_raw_record"] * has_malformed
+    names, rows = warehouse.query(
+        f"select {', '.join(map(quoted, columns))} from {dataset.tables['rejected']} "
+        f"where {wanted} order by _delivery_id, _source_row"
+    )
+    text = io.TextIOWrapper(spool, "utf-8", newline="")
+    write_csv(names, map(_flattened, rows), text, separator)
+    text.detach()
+
+
+def _flattened(row: tuple[Any, ...]) -> list[Any]:
+    return [", ".join(cell) if isinstance(cell, list) else cell for cell in row]
+
+
+def _copy(spool: IO[bytes], file: IO[bytes], encoding: str) -> None:
+    """Write in the dataset's own encoding, so that the file can be sent straight back in."""
+    # Excel reads UTF-8 as such only after a BOM, which plain ASCII is better off without.
+    if codecs.lookup(encoding).name == "utf-8" and not all(map(bytes.isascii, _blocks(spool))):
+        encoding = "utf-8-sig"
+    texts = codecs.iterdecode(_blocks(spool), "utf-8")
+    file.writelines(codecs.iterencode(texts, encoding, errors="replace"))
+    file.flush()
+
+
+def _blocks(spool: IO[bytes]) -> Iterator[bytes]:
+    spool.seek(0)
+    return iter(lambda: spool.read(1 << 20), b"")

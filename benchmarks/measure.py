@@ -1,0 +1,44 @@
+"""Timing a whole process."""
+
+import os
+import subprocess
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+_SECONDS_BETWEEN_SAMPLES = 0.1
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_bytes: int
+
+
+def measure(command: Sequence[str | Path], folder: Path, allowed: Sequence[int] = (0,)) -> Cost:
+    """The wall time, and the most resident memory of the process and its children together."""
+    environment = os.environ | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+    log, peak = folder / "benchmark.log", 0
+    with log.open("w") as output:
+        start = time.perf_counter()
+        process = psutil.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
+        while True:
+            try:
+                code = process.wait(_SECONDS_BETWEEN_SAMPLES)
+                break
+            except psutil.TimeoutExpired:
+                peak = max(peak, _resident(process))
+        seconds = time.perf_counter() - start
+    if code not in allowed:
+        raise subprocess.SubprocessError(f"{command} exited with {code}:\n{log.read_text()[-3000:]}")
+    return Cost(seconds, peak)
+
+
+def _resident(process: psutil.Process) -> int:
+    try:
+        return sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
+    except psutil.Error:
+        return 0

@@ -1,0 +1,2 @@
+select *
+from read_csv('inbox/orders/*.csv', all_varchar = true, filename = true)

@@ -1,0 +1,3 @@
+select *
+from {{ ref('typed_orders') }}
+where failure_reason is not null

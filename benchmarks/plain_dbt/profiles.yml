@@ -1,0 +1,11 @@
+plain_dbt:
+  target: local
+  outputs:
+    local:
+      type: duckdb
+      path: warehouse.duckdb
+      threads: 2
+      config_options:
+        autoinstall_known_extensions: false
+      settings:
+        preserve_insertion_order: false

@@ -1,0 +1,33 @@
+macros:
+  - name: verdicts
+    description: >
+      The whole of `verdicts_<dataset>.sql`. Casts and judges the deliveries that are new, or whose
+      rules have changed, and publishes the result in one write.
+    arguments:
+      - name: lookups
+        type: list[relation]
+        description: Every model, seed or source that a rule reads, as `[ref('restaurants')]`.
+  - name: silver
+    description: >
+      The whole of `silver_<dataset>.sql`: the current valid rows, typed. That model's YAML declares
+      the dataset's columns, settings and rules.
+  - name: rejected
+    description: The whole of `rejected_<dataset>.sql`. Rejected records, with raw text and reasons.
+  - name: deliveries
+    description: The whole of `dq_deliveries.sql`. It covers the datasets in the var `assay_datasets`.
+  - name: rule_results
+    description: The whole of `dq_rule_results.sql`. It covers the datasets in the var `assay_datasets`.
+  - name: refuse_empty_build
+    description: A pre-hook that stops `dbt run --empty` from emptying a published table.
+  - name: rows_reconcile
+    description: >
+      The whole of a singular test. It fails if a delivery's counts do not add up, or differ from
+      what silver and rejected hold.
+  - name: no_delivery_waits
+    description: >
+      The whole of a singular test. It fails while a delivery is held, refused or not yet judged. On
+      the `ci` target it fails only for a delivery that production has published.
+  - name: materialization_assay_table_athena
+    description: >
+      `materialized: assay_table`. An Iceberg table whose rows are replaced in one commit, so that a
+      reader never finds it missing.

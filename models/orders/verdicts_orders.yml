@@ -1,0 +1,33 @@
+# Descriptions only. Another dataset needs no copy of this file.
+models:
+  - name: verdicts_orders
+    description: >
+      The engine's ledger: one row for the dataset, and one per delivery, per rule result and per row
+      that shares its key. Silver and rejected are views of it and of the checked rows. Its compiled
+      SQL is the query that casts and judges each record. Build on those views, not on this table.
+    columns:
+      - {name: kind, description: "`dataset`, `delivery`, `rule` or `row`."}
+      - {name: delivery, description: The delivery's number.}
+      - {name: rule, description: "For a rule, its name."}
+      - {name: source_row, description: "For a row, its number in the file."}
+      - {name: delivery_id, description: "{{ doc('assay', 'delivery_id') }}"}
+      - {name: source_file, description: "{{ doc('assay', 'source_file') }}"}
+      - {name: sha256, description: The hash of the delivery's bytes.}
+      - {name: landed_at, description: "{{ doc('assay', 'landed_at') }}"}
+      - {name: status, description: "A delivery's status. For a rule, `held` if it holds the delivery."}
+      - {name: reason, description: "Why a delivery has its status, or where a rule failed."}
+      - {name: own_hold, description: "What holds the delivery on its own rows, released or not."}
+      - {name: clash, description: "What holds it beside earlier deliveries, released or not."}
+      - {name: decision, description: The withdrawal or release in force.}
+      - {name: place, description: Its place in the order. A resend takes that of what it replaces.}
+      - {name: batch, description: The run whose checked rows count for the delivery.}
+      - {name: fingerprint, description: A hash of the rules and the reading that it was judged by.}
+      - {name: outcome, description: "For a rule, `Passed` or `Failed`. For a row, `duplicate` or `conflict`."}
+      - {name: rows_checked, description: "A delivery's rows, or those that a rule covers."}
+      - {name: rows_failed, description: Those of them that are invalid.}
+      - {name: metric, description: The share of them that comply with a rule.}
+      - {name: valid_version, description: "For a rejected row, whether its key has a valid row that is later or earlier."}
+      - {name: raw, description: The text of a row that is rejected for sharing its key.}
+      - {name: layout, description: A hash of the dataset's columns and types.}
+      - {name: lookups, description: A hash of the tables that the rules read.}
+      - {name: format_version, description: The ledger's format.}

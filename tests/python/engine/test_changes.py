@@ -1,0 +1,84 @@
+"""A dataset that changes over time, on both engines."""
+
+from datetime import UTC, datetime, timedelta
+from unittest import mock
+
+from harness import column, rule
+
+
+def test_history_stays_as_it_was_until_a_type_or_a_lookup_changes(new_lab):
+    lab = new_lab()
+    shop = column("shop", "varchar", rule("exists_in", to="shops"))
+    base = [column("id"), shop]
+    positive = rule("range", above=0)
+
+    def define(*columns):
+        lab.define("sales", [*base, *columns], lookups=["shops"], key="id", max_rejected=1)
+
+    def silver(columns="id"):
+        return lab.tuples(f"select {columns} from silver_sales order by id")
+
+    lab.write("seeds/shops.csv", "shop\nnorth\n")
+    lab.write(
+        "models/gold/gold_total.sql", "select sum(amount) as total from {{ ref('silver_sales') }}"
+    )
+    define(column("amount", "integer", positive))
+    lab.dbt("seed").expect(0)
+    lab.deliver(
+        "sales", "old.csv", "id,shop,amount,tip\na,north,1,junk\nb,south,2,\nc,north,2.5,\n"
+    )
+    yesterday = datetime.now(UTC) - timedelta(days=1)
+    with mock.patch("glue_ingest.land.datetime", mock.Mock(now=lambda zone: yesterday)):
+        lab.build()
+    assert silver() == [("a",)]
+
+    # A new column, a stricter rule and a renamed header.
+    since = f"{yesterday + timedelta(hours=1):%Y-%m-%d %H:%M}"
+    amount = [positive, rule("range", "stricter", at_least=5, since=since)]
+    tip = column("tip", "integer", rule("required", "has_tip"), since=since)
+    define(column("amount", "integer", *amount, aliases=["sum"]), tip)
+    lab.deliver("sales", "new.csv", "id,shop,sum,tip\nd,north,5,1\ne,north,1,1\nf,north,5,\n")
+    assert "0 rows entered silver and 0 left" in lab.build().out
+    assert silver("id, amount, tip") == [("a", 1, None), ("d", 5, 1)]
+    assert lab.tuples(
+        "select delivery_id, rule, rows_failed from dq_rule_results "
+        "where rule in ('stricter', 'has_tip') order by rule"
+    ) == [("sales-000002", "has_tip", 1), ("sales-000002", "stricter", 1)]
+
+    # An order that arrived before its shop.
+    lab.write("seeds/shops.csv", "shop\nnorth\nsouth\n")
+    lab.dbt("seed").expect(0)
+    run = lab.dbt("run").expect(0)
+    assert "because a lookup table changed: 1 row entered silver and 0 left" in run.out
+    assert run.nodes["verdicts_sales"].message == "judged 1 delivery"
+    assert silver() == [("a",), ("b",), ("d",)]
+
+    define(column("amount", "decimal(5,1)", *amount, aliases=["sum"]), tip)
+    assert "1 row entered silver and 0 left" in lab.dbt("run").expect(0).out
+    assert silver("id, amount") == [("a", "1.0"), ("b", "2.0"), ("c", "2.5"), ("d", "5.0")]
+    assert lab.tuples("select total from gold_total") == [("10.5",)]
+
+    # The engine's own logic.
+    lab.edit("dbt_packages/assay/values/spellings.sql", "'nil', ", "'nil', '2.5', ")
+    lab.edit("dbt_packages/assay/values/numbers.sql", "'^' ~ currency", "'^x' ~ currency")
+    assert "0 rows entered silver and 1 left" in lab.dbt("run").expect(0).out
+
+
+def test_no_selection_or_flag_publishes_part_of_the_data(new_lab):
+    lab = new_lab()
+    lab.define("sales", [column("id", "varchar", rule("required"))], key="id")
+    lab.write("models/gold/gold_ids.sql", "select id from {{ ref('silver_sales') }}")
+    lab.deliver("sales", "a.csv", "id\na\nb\n")
+    lab.build()
+    lab.deliver("sales", "b.csv", "id\nb\nc\n")
+    lab.land()
+    for flags, code, silver, gold in [
+        ("--full-refresh --exclude verdicts_sales", 0, "ab", "ab"),
+        ("--empty", 1, "abc", "ab"),
+        ("--full-refresh --select verdicts_sales", 0, "abc", "ab"),
+        ("--select gold_ids", 0, "abc", "abc"),
+    ]:
+        lab.dbt("run", *flags.split()).expect(code)
+        assert lab.tuples("select id from silver_sales order by id") == list(zip(silver)), flags
+        assert lab.tuples("select id from gold_ids order by id") == list(zip(gold)), flags
+        assert lab.tuples("select sum(rows_accepted) from dq_deliveries") == [(len(silver),)], flags
