@@ -454,6 +454,7 @@ Resources:
             Effect: Allow
             Action:
               - glue:BatchGetPartition
+              - glue:GetColumnStatisticsFor*
               - glue:GetPartition
               - glue:GetPartitions
               - glue:GetTable
@@ -561,6 +562,7 @@ Resources:
                   - glue:CreateTable
                   - glue:DeleteTable
                   - glue:DeleteTableVersion
+                  - glue:GetColumnStatisticsFor*
                   - glue:GetPartitions
                   - glue:GetTable
                   - glue:GetTables
@@ -619,6 +621,7 @@ Resources:
                   - glue:DeleteDatabase
                   - glue:DeleteTable
                   - glue:DeleteTableVersion
+                  - glue:GetColumnStatisticsFor*
                   - glue:GetPartitions
                   - glue:GetTable
                   - glue:GetTables
@@ -685,6 +688,7 @@ Resources:
                   - glue:DeleteDatabase
                   - glue:DeleteTable
                   - glue:DeleteTableVersion
+                  - glue:GetColumnStatisticsFor*
                   - glue:GetPartitions
                   - glue:GetTable
                   - glue:GetTables

@@ -1,7 +1,6 @@
 """Athena sends every value as text. These become the Python values that DuckDB would give."""
 
 import json
-import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -10,8 +9,6 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 NESTED = ("array", "map", "row")
-
-_FIELD = re.compile(r'("(?:[^"]|"")*"|\w+) (.+)')
 
 
 def _zoned(text: str) -> datetime:
@@ -57,9 +54,12 @@ def _typed(value: Any, kind: str) -> object:
         return [_typed(item, arguments[0]) for item in value]
     if name == "map":
         return {_typed(key, arguments[0]): _typed(v, arguments[1]) for key, v in value.items()}
-    if name == "row" and isinstance(value, dict):
-        kinds = [found[2] if (found := _FIELD.fullmatch(a)) else a for a in arguments]
-        return {key: _typed(v, k) for (key, v), k in zip(value.items(), kinds, strict=False)}
+    # `typeof` does not quote a field's name, so one with a comma leaves its row untyped.
+    if name == "row" and isinstance(value, dict) and len(value) == len(arguments):
+        return {
+            key: _typed(item, field.removeprefix(f"{key} "))
+            for (key, item), field in zip(value.items(), arguments, strict=True)
+        }
     return scalar(value, name) if isinstance(value, str) else value
 
 
@@ -68,10 +68,10 @@ def _split(kind: str) -> tuple[str, list[str]]:
     """`map(varchar, decimal(9,2))` is `map`, with `varchar` and `decimal(9,2)`."""
     name, _, rest = kind.partition("(")
     arguments, depth = [""], 0
-    for piece in re.findall(r'"[^"]*"|.', rest[:-1]):
-        depth += (piece == "(") - (piece == ")")
-        if piece == "," and not depth:
+    for character in rest[:-1]:
+        depth += (character == "(") - (character == ")")
+        if character == "," and not depth:
             arguments.append("")
         else:
-            arguments[-1] += piece
+            arguments[-1] += character
     return name, [argument.strip() for argument in arguments]

@@ -1,0 +1,147 @@
+"""Bronze on S3 and in the Glue catalog, without Spark."""
+
+import pickle
+import random
+import uuid
+from dataclasses import replace
+
+import boto3
+import pytest
+from botocore.exceptions import ResponseStreamingError
+from botocore.response import StreamingBody
+from standin import control
+
+from glue_ingest import catalog, s3
+from glue_ingest.land import land
+from glue_ingest.manifest import Manifest
+from glue_ingest.s3 import S3Store
+from glue_ingest.settings import Column, Settings
+from glue_ingest.store import write_bytes
+
+pytestmark = pytest.mark.aws
+
+SETTINGS = Settings("d", (Column("a"),))
+SMALLEST_PART = 5 << 20
+
+
+@pytest.fixture
+def name():
+    """Of a bucket and a database."""
+    name = f"t{uuid.uuid4().hex}"
+    boto3.client("s3").create_bucket(Bucket=name)
+    boto3.client("glue").create_database(DatabaseInput={"Name": name})
+    return name
+
+
+def test_a_large_file_is_sent_in_parts_and_is_unseen_until_published(name, monkeypatch):
+    monkeypatch.setattr(s3, "PART_BYTES", SMALLEST_PART)
+    store, piece = pickle.loads(pickle.dumps(S3Store(name, "p/"))), random.randbytes(1 << 20)
+    with store.create() as draft:
+        for _ in range(11):
+            draft.file.write(piece)
+        assert [call.operation for call in control.calls(name)].count("UploadPart") == 2
+        assert list(store.list()) == []
+        draft.publish("file")
+    assert list(store.list()) == [store.stat("file")]
+    assert list(store.read_all(["file"])) == [piece * 11]
+
+
+def test_what_a_killed_writer_left_is_cleared(name):
+    client, store = boto3.client("s3"), S3Store(name, "p/")
+    client.create_multipart_upload(Bucket=name, Key="p/.drafts/half")
+    for path in (".drafts/whole", "kept"):
+        write_bytes(store, path, b"x")
+    store.clear_drafts()
+    assert [entry.path for entry in store.list()] == ["kept"]
+    assert not client.list_multipart_uploads(Bucket=name).get("Uploads")
+
+
+def test_a_download_resumes_after_a_dropped_connection(name, monkeypatch):
+    store, content = S3Store(name, ""), random.randbytes(100_000)
+    write_bytes(store, "file", content)
+    read, drops = StreamingBody.read, [True, True]
+
+    def flaky(body, amt=None):
+        if drops and drops.pop(0):
+            raise ResponseStreamingError(error="connection reset")
+        return read(body, amt)
+
+    with store.open("file") as file:
+        start = file.read(30_000)
+        monkeypatch.setattr(StreamingBody, "read", flaky)
+        assert start + file.read() == content
+    assert not drops
+
+
+@pytest.mark.parametrize("code", ["AccessDenied", "InvalidObjectState", "NoSuchKey"])
+def test_an_unreadable_object_does_not_block_the_others(name, code):
+    inbox = S3Store(name, "inbox/")
+    for path in (f"{name}.csv", "good.csv"):
+        write_bytes(inbox, path, b"a\n1\n")
+    with control.fail_calls("s3", "GetObject", code, contains=f"{name}.csv"):
+        landing = land(SETTINGS, inbox, S3Store(name, "bronze/"))
+    assert [manifest.source_file for manifest in landing.landed] == ["good.csv"]
+    assert [skipped.path for skipped in landing.skipped] == [f"{name}.csv"]
+
+
+def deliveries(count):
+    times = {"modified_at": "", "landed_at": ""}
+    file = {"source_file": "f", "sha256": "", "size_bytes": 0, "columns": ("a",)}
+    return [
+        Manifest(dataset="d", delivery_id=f"d-{n:03d}", sequence=n, state="landed", **times, **file)
+        for n in range(count)
+    ]
+
+
+def register(name, manifests, settings=SETTINGS):
+    """Returns each partition's text columns."""
+    glue = boto3.client("glue")
+    catalog.register(glue, name, name, "bronze/d/", settings, manifests)
+    pages = glue.get_paginator("get_partitions").paginate(DatabaseName=name, TableName="bronze_d")
+    return {p["Values"][0]: text_columns(p) for p in pages.search("Partitions")}
+
+
+def text_columns(entry):
+    return [c["Name"] for c in entry["StorageDescriptor"]["Columns"] if c["Name"][0] != "_"]
+
+
+def test_an_empty_inbox_has_its_three_tables(name):
+    assert register(name, []) == {}
+    tables = boto3.client("glue").get_tables(DatabaseName=name)["TableList"]
+    assert sorted(table["Name"] for table in tables) == ["bronze_d", "decisions_d", "manifests_d"]
+
+
+def test_registering_again_writes_nothing(name):
+    register(name, deliveries(3))
+    start = len(control.calls(name))
+    register(name, deliveries(3))
+    assert {call.operation for call in control.calls(name)[start:]} == {"GetTable", "GetPartitions"}
+
+
+def test_the_catalog_follows_bronze_through_batches_with_failing_items(name, monkeypatch):
+    monkeypatch.setattr(catalog, "_PAUSES", (0, 0))
+    before = deliveries(160)
+    assert len(register(name, before)) == 160
+    wider = [replace(delivery, columns=("z", "a")) for delivery in before[:110]]
+    refused = [replace(delivery, state="refused") for delivery in before[111:]]
+    faults = [
+        control.fail_batch_item("glue", operation, "ThrottlingException", contains=name, times=2)
+        for operation in ("BatchUpdatePartition", "BatchDeletePartition")
+    ]
+    declared = replace(SETTINGS, columns=(Column("b"), Column("a")))
+    assert register(name, [*wider, before[110], *refused], declared) == {
+        **{delivery.delivery_id: ["a", "b", "z"] for delivery in wider},
+        "d-110": ["a"],
+    }
+    assert [fault.remaining for fault in faults] == [0, 0]
+
+
+def test_an_item_that_keeps_failing_is_reported(name, monkeypatch):
+    monkeypatch.setattr(catalog, "_PAUSES", (0, 0))
+    fault = ("glue", "BatchCreatePartition", "InternalServiceException")
+    with (
+        control.fail_batch_item(*fault, contains=name, times=99),
+        pytest.raises(catalog.CatalogError, match="d-000"),
+    ):
+        register(name, deliveries(2))
+    assert len(register(name, deliveries(2))) == 2

@@ -1,0 +1,329 @@
+"""From an empty account to gold, then a day's work by every role, on one stack."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+from aws import policies
+from aws.deployment import Deployment
+from harness import GOLD, HEADER, Lab, order, orders, run_assay
+from standin import control
+
+from assay.aws.account import Account
+from assay.aws.athena import Athena
+from assay.profiles import Target
+
+pytestmark = pytest.mark.aws
+
+SECOND = orders(
+    order("O1001", total="99.00") + ",yes",
+    order("O1007", restaurant='"Curry, ""Corner"""') + ",no",
+    order("O2001", total='"1,2,3"', minutes="soon") + ",no",
+    order("O2002", minutes=500) + ",",
+    header=f"{HEADER},Has Coupon",
+)
+TABLES = {
+    "bronze_orders": "_delivery_id, _source_row",
+    "silver_orders": "order_id",
+    "rejected_orders": "_delivery_id, _source_row",
+    "gold_restaurant_metrics": "restaurant, campus_zone",
+    "dq_deliveries": "delivery_id",
+    "dq_rule_results": "delivery_id, rule",
+}
+
+
+def tables(lab):
+    """Every row of every table, less the time of landing."""
+    return {
+        table: [
+            {name: value for name, value in row.items() if not name.endswith("landed_at")}
+            for row in lab.rows(f"select * from {table} order by {key}")
+        ]
+        for table, key in TABLES.items()
+    }
+
+
+def gold_reader(stack):
+    settings = {
+        "database": "awsdatacatalog",
+        "schema": stack.name,
+        "work_group": stack.outputs["GoldWorkGroup"],
+        "aws_access_key_id": stack.key("GoldReaderRole"),
+        "aws_secret_access_key": "dummy",
+    }
+    athena = Athena(Account(stack.name, Target("reader", settings)))
+    return lambda: next(athena.query("select sum(revenue) from gold_restaurant_metrics")[1])[0]
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    return Deployment(tmp_path_factory.mktemp("aws"))
+
+
+@pytest.fixture(scope="module")
+def laptop(tmp_path_factory):
+    return Lab(tmp_path_factory.mktemp("laptop"), example=True)
+
+
+@pytest.fixture(scope="module")
+def first(stack, laptop):
+    stack.upload("orders/orders.csv", (stack.root / "inbox/orders/orders.csv").read_bytes())
+    return SimpleNamespace(
+        summaries=[lab.assay("run").expect(0).out for lab in (stack, laptop)],
+        tables=[tables(stack), tables(laptop)],
+        gold=stack.gold(),
+    )
+
+
+@pytest.fixture(scope="module")
+def second(stack, laptop, first):
+    stack.upload("orders/späte Lieferung #2.csv", SECOND)
+    laptop.deliver("orders", "späte Lieferung #2.csv", SECOND)
+    stack.upload("readme.txt", "stray")
+    laptop.write("inbox/readme.txt", "stray")
+    read_gold, is_done = gold_reader(stack), threading.Event()
+    revenues = [read_gold()]
+
+    def poll():
+        while not is_done.wait(0.5):
+            revenues.append(read_gold())
+
+    with ThreadPoolExecutor(1) as pool:
+        polling = pool.submit(poll)
+        try:
+            summary = stack.assay("run").expect(0).out
+        finally:
+            is_done.set()
+        polling.result()
+    return SimpleNamespace(
+        summaries=[summary, laptop.assay("run").expect(0).out],
+        tables=[tables(stack), tables(laptop)],
+        revenues=[*revenues, read_gold()],
+    )
+
+
+@pytest.fixture(scope="module")
+def analyst(stack, second):
+    start = len(control.calls(stack.name))
+    with stack.on("dev"):
+        for command in ("seed", "run", "test", "build", "docs generate"):
+            stack.dbt(*command.split()).expect(0)
+        return SimpleNamespace(gold=stack.gold(), calls=control.calls(stack.name)[start:])
+
+
+@pytest.fixture(scope="module")
+def pull_request(stack, second):
+    with stack.on("ci"):
+        runs = len(stack.job_runs())
+        stack.assay("run").expect(0)
+        built = SimpleNamespace(
+            gold=stack.gold(),
+            files=stack.files("SilverBucket", "ci/"),
+            job_runs=len(stack.job_runs()) - runs,
+        )
+        for suffix in ("7_marts", "71"):
+            stack.glue.create_database(DatabaseInput={"Name": f"{stack.name}_ci_{suffix}"})
+        stack.assay("aws", "drop-schema").expect(0)
+    return built
+
+
+@pytest.fixture(scope="module")
+def compacted(stack, second):
+    more = "ICEBERG_VACUUM_MORE_RUNS_NEEDED: Removed 20000 files in this round of vacuum"
+    with control.fail_queries("vacuum verdicts_orders", more, times=2):
+        stack.assay("aws", "compact").expect(0)
+    return [query for query in control.queries(stack.name) if query.sql.startswith(("opt", "vac"))]
+
+
+def test_the_first_run_gives_duckdbs_tables_row_for_row(first):
+    on_athena, on_duckdb = first.tables
+    assert on_athena == on_duckdb
+    assert all(on_athena.values())
+    assert first.gold == GOLD
+
+
+def test_a_second_delivery_merges_as_on_duckdb(second):
+    on_athena, on_duckdb = second.tables
+    assert on_athena == on_duckdb
+    totals = {row["order_id"]: row["order_total"] for row in on_athena["silver_orders"]}
+    assert (totals["O1001"], totals["O1002"], totals["O1007"]) == ("99.00", "18.00", "12.50")
+    assert {row["has_coupon"] for row in on_athena["bronze_orders"]} >= {None, "yes", "no"}
+
+
+def test_the_summary_is_the_same_as_on_a_laptop(first, second):
+    for on_aws, on_laptop in (first.summaries, second.summaries):
+        assert on_aws.replace(" --target prod", "") == on_laptop
+    assert "has_coupon" in second.summaries[0]
+    assert "inbox/readme.txt was not landed" in second.summaries[0]
+
+
+def test_gold_is_whole_at_every_moment_of_a_run(second):
+    before, *meanwhile, after = second.revenues
+    assert meanwhile
+    assert before < after
+    assert set(meanwhile) <= {before, after}
+    assert meanwhile == sorted(meanwhile)
+
+
+def test_only_gold_is_in_the_gold_bucket(stack, second):
+    folders = {path.split("/")[0] for path in stack.files("GoldBucket", f"{stack.name}/")}
+    assert folders == {"gold_restaurant_metrics"}
+
+
+def test_plain_dbt_on_dev_writes_only_to_the_analysts_schema(stack, analyst):
+    schema = f"{stack.name}_dev_jo_ann"
+    writes = [c for c in analyst.calls if not c.operation.startswith(("BatchGet", "Get", "Head", "List"))]
+    assert {c.resource["database"] for c in writes if c.service == "glue"} == {schema}
+    folders = {
+        (call.resource["bucket"], *key.split("/")[:2])
+        for call in writes
+        if call.service == "s3"
+        for key in call.resource.get("keys") or [call.resource["key"]]
+    }
+    assert folders == {(stack.outputs["SilverBucket"], "dev", schema)}
+    assert analyst.gold == stack.gold()
+    catalog = json.loads((stack.root / "target/catalog.json").read_text())
+    assert catalog["nodes"][f"model.{stack.name}.silver_orders"]["metadata"]["schema"] == schema
+
+
+def test_a_pull_request_builds_without_landing_and_leaves_nothing(stack, pull_request):
+    assert (pull_request.gold, pull_request.job_runs) == (stack.gold(), 0)
+    assert pull_request.files
+    assert stack.files("SilverBucket", "ci/") == []
+    assert [name for name in stack.databases() if "_ci_" in name] == ["P_ci_71"]
+
+
+def test_production_cannot_be_dropped_as_a_schema(stack, first):
+    assert "is not dropped" in stack.assay("aws", "drop-schema").expect(2).err
+    assert "P" in stack.databases()
+
+
+def test_compaction_repeats_until_done_and_changes_no_row(stack, second, compacted):
+    states = {}
+    for query in compacted:
+        states.setdefault(" ".join(query.sql.split()[:2]), []).append(query.state)
+    assert states["vacuum verdicts_orders"] == ["FAILED", "FAILED", "SUCCEEDED"]
+    assert states["optimize verdicts_orders"] == ["SUCCEEDED"]
+    assert states["vacuum gold_restaurant_metrics"] == ["SUCCEEDED"]
+    assert stack.rows("select * from silver_orders order by 1") == second.tables[0]["silver_orders"]
+
+
+def test_another_projects_variables_are_not_used(stack, first):
+    stale = {"ASSAY_STACK": "assay-other", "ASSAY_WORK_GROUP": "other"}
+    with stack.entered(), pytest.MonkeyPatch.context() as patch:
+        for name, value in stale.items():
+            patch.setenv(name, value)
+        assert "42" in run_assay("query", "select 6 * 7", "-t", "prod").expect(0).out
+
+
+def test_each_call_is_allowed_by_the_role_that_made_it(stack, analyst, pull_request, compacted):
+    from assay.decisions import record
+    from assay.project import open_project
+
+    with stack.entered():
+        bronze = open_project("prod").bronze("orders")
+        record(bronze, "orders-000001", "release", is_undo=True, by="tester", reason=None)
+    for role, calls in policies.calls_by_role(stack).items():
+        assert {"s3", "glue"} <= {call.service for call in calls}, role
+    assert policies.refused(stack) == []
+
+
+def test_each_role_may_keep_its_query_results(stack, analyst, pull_request):
+    """The stand-in keeps results in memory, so Athena's own writes are not among the calls."""
+    athena = Account(stack.name, Target("owner", {})).client("athena")
+    roles = {stack.key(role): stack.outputs[role] for role in policies.ROLES}
+    latest = {q.access_key: q.id for q in control.queries(stack.name) if q.access_key in roles}
+    assert len(latest) == 4
+    for key, query_id in latest.items():
+        found = athena.get_query_execution(QueryExecutionId=query_id)["QueryExecution"]
+        file = found["ResultConfiguration"]["OutputLocation"].replace("s3://", "arn:aws:s3:::")
+        for action in ("s3:PutObject", "s3:GetObject"):
+            assert [role for role in roles.values() if policies.allows(role, action, file)] == [
+                roles[key]
+            ]
+        assert policies.allows(roles[key], "s3:GetBucketLocation", file.partition("/")[0])
+
+
+def who_may(stack, action, resources):
+    assert resources
+    return {
+        role.removesuffix("Role")
+        for role in policies.ROLES
+        if any(policies.allows(stack.outputs[role], action, each) for each in resources)
+    }
+
+
+def stored(stack, bucket, prefix):
+    """What the runs above left there."""
+    root = f"arn:aws:s3:::{stack.outputs[bucket]}/{prefix}"
+    return [root + path for path in stack.files(bucket, prefix)]
+
+
+@pytest.mark.parametrize(
+    ("bucket", "prefix", "readers", "writers"),
+    [
+        ("BronzeBucket", "inbox/", "Job", ""),
+        ("BronzeBucket", "bronze/orders/raw/", "Job Production Analyst PullRequest", "Job"),
+        ("BronzeBucket", "bronze/orders/rows/", "Job Production Analyst PullRequest", "Job"),
+        ("BronzeBucket", "bronze/orders/manifests/", "Job Production Analyst PullRequest", "Job"),
+        ("SilverBucket", "prod/", "Production Analyst PullRequest", "Production"),
+        ("SilverBucket", "dev/", "Analyst", "Analyst"),
+        ("GoldBucket", "", "Production Analyst GoldReader", "Production"),
+        ("AssetsBucket", "job/", "Job Production", ""),
+        ("AssetsBucket", "runs/", "Production", "Job"),
+        ("AssetsBucket", "locks/", "Production", "Production"),
+    ],
+)
+def test_who_may_read_and_write_each_kind_of_file(stack, analyst, bucket, prefix, readers, writers):
+    files = stored(stack, bucket, prefix)
+    assert who_may(stack, "s3:GetObject", files) == set(readers.split())
+    assert who_may(stack, "s3:PutObject", files) == set(writers.split())
+    assert who_may(stack, "s3:DeleteObject", files) <= set(writers.split())
+    assert who_may(stack, "s3:DeleteObjectVersion", files) == set()
+
+
+def test_only_production_decides_and_nobody_takes_a_decision_back(stack):
+    root = f"arn:aws:s3:::{stack.outputs['BronzeBucket']}/bronze/orders"
+    assert who_may(stack, "s3:PutObject", [f"{root}/decisions/000001.json"]) == {"Production"}
+    assert who_may(stack, "s3:DeleteObject", [f"{root}/decisions/000001.json"]) == set()
+    assert who_may(stack, "s3:PutObject", [f"{root}/manifests/decisions/1.json"]) == set()
+
+
+@pytest.mark.parametrize(
+    ("action", "resource", "roles"),
+    [
+        ("UpdateTable", "table/{}_bronze/bronze_orders", "Job"),
+        ("BatchDeletePartition", "table/{}_bronze/bronze_orders", "Job"),
+        ("UpdateTable", "table/{}/verdicts_orders", "Production"),
+        ("DeleteTable", "table/{}/gold_restaurant_metrics", "Production"),
+        ("DeleteDatabase", "database/{}", ""),
+        ("CreateTable", "table/{}_dev_jo/t", "Analyst"),
+        ("CreateTable", "table/{}_ci_7/t", "PullRequest"),
+        ("GetTable", "table/{}/rejected_orders", "Production Analyst PullRequest"),
+        ("StartJobRun", "job/assay-{}-land", "Production"),
+        ("UpdateJob", "job/assay-{}-land", ""),
+    ],
+)
+def test_who_may_use_the_catalog_and_the_job(stack, action, resource, roles):
+    arn = policies.GLUE + resource.format(stack.name)
+    assert who_may(stack, f"glue:{action}", [arn]) == set(roles.split())
+
+
+@pytest.mark.parametrize(
+    ("subject", "roles"),
+    [
+        ("repo:acme/shop:pull_request", ["PullRequestRole"]),
+        ("repo:acme@12/shop@345:pull_request", ["PullRequestRole"]),
+        ("repo:acme/shop:ref:refs/heads/main", ["ProductionRole"]),
+        ("repo:acme@12/shop@345:ref:refs/heads/main", ["ProductionRole"]),
+        ("repo:acme/shop:ref:refs/heads/main-2", []),
+        ("repo:acme/shop:environment:github-pages", []),
+        ("repo:acme-2/shop:pull_request", []),
+        ("repo:acme@12/shop-2@345:pull_request", []),
+    ],
+)
+def test_which_workflows_may_take_a_role(stack, subject, roles):
+    trusting = [r for r in policies.ROLES if policies.trusts_github(stack.outputs[r], subject)]
+    assert trusting == roles

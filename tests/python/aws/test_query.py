@@ -1,0 +1,106 @@
+"""`assay query` on Athena."""
+
+import pytest
+from harness import AthenaLab, Lab
+from standin import control
+
+from assay.aws.statements import reading
+from assay.errors import CannotRun
+
+VALUES = """
+    select
+        cast(12.5 as decimal(12, 2)) as money, cast(1.5 as double) as ratio, 7 as whole,
+        cast('NaN' as double) as odd, true as yes, false as no, date '2026-08-20' as day,
+        timestamp '2026-08-20 11:05:00' as sharp, timestamp '2026-08-20 11:05:00.120' as fine,
+        '' as empty, cast(null as varchar) as missing, 'null' as word, '{{ 1 + 1 }} 100%s' as jinja,
+        array['a, b', 'say "c"', '', null, 'null', '[é]'] as texts,
+        array[cast(1.5 as decimal(4, 2))] as amounts, array[array[1, 2], array[3]] as grid,
+        array[timestamp '2026-08-20 11:05:00'] as times, cast(null as {texts}) as no_array,
+        map(array['k=v'], array[date '2026-08-20']) as days
+"""
+
+
+@pytest.fixture(scope="module")
+def athena(tmp_path_factory):
+    return AthenaLab(tmp_path_factory.mktemp("athena"))
+
+
+@pytest.mark.aws
+@pytest.mark.parametrize("form", ["table", "csv", "json"])
+def test_values_print_as_they_do_on_duckdb(athena, tmp_path, form):
+    on_athena, on_duckdb = (
+        lab.assay("query", VALUES.replace("{texts}", texts), "--format", form).expect(0).out
+        for lab, texts in ((athena, "array(varchar)"), (Lab(tmp_path), "varchar[]"))
+    )
+    assert on_athena == on_duckdb
+    assert "{{ 1 + 1 }} 100%s" in on_athena
+
+
+@pytest.mark.aws
+@pytest.mark.parametrize("ending", ["; -- the end", " limit 2400", " -- a comment"])
+def test_every_page_arrives_in_order_with_its_arrays(athena, ending):
+    sql = "select n, array['x, y'] as a from unnest(sequence(1, 2400)) as t (n) order by n desc"
+    assert athena.tuples(sql + ending) == [(n, ["x, y"]) for n in range(2400, 0, -1)]
+
+
+@pytest.mark.aws
+def test_values_that_only_athena_has(athena):
+    row = "cast(row(1.50, 2, 'a, b') as row(total decimal(4, 2), items integer, note varchar))"
+    zoned = "timestamp '2026-08-20 11:05:00 Europe/Paris'"
+    assert athena.tuples(f"select {row}, {zoned}") == [
+        ({"total": "1.50", "items": 2, "note": "a, b"}, "2026-08-20 09:05:00+00:00")
+    ]
+    assert athena.tuples("select array[interval '1' day]") == [("[1 00:00:00.000]",)]
+    assert (f"{athena.name}_bronze",) in athena.tuples("show databases")
+
+
+@pytest.mark.aws
+def test_errors_give_athenas_reason_and_the_fix(athena):
+    assert "`assay run`" in athena.assay("query", "select * from silver_x").expect(2).err
+    assert "nope" in athena.assay("query", "select nope").expect(2).err
+    with control.fail_queries(athena.name, "Bytes scanned limit was exceeded"):
+        assert "--scan-limit-gb" in athena.assay("query", "select 1").expect(2).err
+
+
+@pytest.mark.aws
+def test_a_write_never_reaches_athena(athena):
+    sql = f"drop database {athena.name}_bronze"
+    assert "only reads" in athena.assay("query", sql).expect(2).err
+    assert control.queries(sql) == []
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "insert into t select 1",
+        "/* select */ DELETE from t",
+        "-- select\rdrop table t",
+        "create table t as select 1",
+        "unload (select 1) to 's3://b/' with (format = 'json')",
+        "explain analyze insert into t values (1)",
+        "explain (type io) delete from t",
+        "explain",
+        "execute prepared",
+        "vacuum t",
+        "select 1; drop table t",
+        " -- nothing\n;",
+    ],
+)
+def test_statements_that_do_not_only_read_are_refused(sql):
+    with pytest.raises(CannotRun):
+        reading(sql)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "WITH a as (select 'it''s; drop table t') select * from a",
+        "(select \"a;b\" from t) union all (select '--')",
+        "values 1",
+        "explain analyze select 1",
+        "explain (format json) select 1",
+        "show tables",
+    ],
+)
+def test_statements_that_read_go_on_as_written(sql):
+    assert reading(f"/* drop */ {sql} ;\n").sql == sql

@@ -1,0 +1,121 @@
+"""The template, the workflows and the profile, as far as they can be checked with no AWS."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import yaml
+from harness import REPOSITORY, run_assay
+
+from assay.aws.account import Account
+from assay.aws.stack import TEMPLATE
+from assay.profiles import find_target
+
+WORKFLOWS = sorted(REPOSITORY.glob(".github/workflows/*.yml"))
+ACTION = REPOSITORY / ".github/actions/install/action.yml"
+
+
+def python(*arguments, **options):
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_template_passes_cfn_lint_and_fits_in_a_request():
+    python("-c", "from cfnlint.runner import main; main()", "--include-checks=I", "-t", TEMPLATE)
+    assert TEMPLATE.stat().st_size <= 51_200
+
+
+@pytest.mark.parametrize(("schema", "files"), [("workflows", WORKFLOWS), ("actions", [ACTION])])
+def test_the_workflows_match_githubs_schema(schema, files):
+    checked = python("-m", "check_jsonschema", f"--builtin-schema=vendor.github-{schema}", *files)
+    assert "ok" in checked
+
+
+@pytest.mark.parametrize("path", WORKFLOWS, ids=lambda path: path.name)
+def test_a_workflow_has_no_secrets_and_puts_no_expression_in_a_script(path):
+    text = path.read_text()
+    assert "pull_request_target" not in text
+    assert "secrets." not in text
+    workflow = yaml.safe_load(text)
+    assert workflow["permissions"] == {"contents": "read"}
+    for job in workflow["jobs"].values():
+        assert not [step for step in job["steps"] if "${{" in step.get("run", "")]
+
+
+def test_a_new_project_passes_its_own_workflows_with_its_own_wheel(example, tmp_path):
+    """The steps that need neither GitHub nor AWS, in what a clone of the project would hold."""
+    (wheel,) = example.root.glob("vendor/*.whl")
+    site = tmp_path / "site"
+    python("-m", "pip", "install", "--no-index", "--no-deps", "--target", site, wheel)
+    path = os.pathsep.join(
+        [str(site / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+    )
+    where = {"cwd": example.root, "env": os.environ | {"PYTHONPATH": str(site), "PATH": path}}
+    assert python(
+        "-c", "import assay.aws.stack as s; print(s.TEMPLATE.is_file(), s.TEMPLATE)", **where
+    ).startswith(f"True {site}")
+
+    scripts = ["rm -r dbt_packages", "dbt deps"]
+    for name, job in (("pull-request", "duckdb"), ("docs", "build")):
+        workflow = yaml.safe_load((example.root / f".github/workflows/{name}.yml").read_text())
+        scripts += [step["run"] for step in workflow["jobs"][job]["steps"] if "run" in step]
+    done = subprocess.run(["bash", "-ec", "\n".join(scripts)], capture_output=True, **where)
+    assert done.returncode == 0, (done.stdout + done.stderr).decode()
+    assert "gold_restaurant_metrics" in (example.root / "site/index.html").read_text()
+
+
+def test_a_wheel_of_another_version_is_replaced(example):
+    (wheel,) = example.root.glob("vendor/*.whl")
+    wheel.rename(wheel.with_name("dbt_assay-0.0.1-py3-none-any.whl"))
+    example.assay("run").expect(0)
+    assert list(example.root.glob("vendor/*.whl")) == [wheel]
+    assert "assay/cli.py" in zipfile.ZipFile(wheel).namelist()
+
+
+@pytest.mark.parametrize(
+    ("target", "variables", "schema"),
+    [
+        ("dev", {"USER": "Jo.Ann-Ö"}, "lab_dev_jo_ann__"),
+        ("dev", {"USER": "root", "ASSAY_USER": "sam"}, "lab_dev_sam"),
+        ("ci", {"ASSAY_PULL_REQUEST": "12"}, "lab_ci_12"),
+        ("prod", {}, "lab"),
+    ],
+)
+def test_each_target_has_its_own_schema(example, monkeypatch, target, variables, schema):
+    monkeypatch.delenv("ASSAY_USER", raising=False)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert find_target(example.root, "lab", target).get("schema") == schema
+
+
+def test_long_names_are_shortened_and_stay_apart():
+    first, second = (Account(f"{'Campus_Eats_' * 4}{n}", None).name for n in (1, 2))
+    assert first != second
+    assert len(f"{first}-bronze-123456789012-ap-southeast-2") <= 63
+    assert first.startswith("campus-eats-")
+
+
+@pytest.mark.parametrize("command", ["run -t prod", "run -t dev", "aws deploy", "aws smoke"])
+@pytest.mark.parametrize(
+    ("unset", "added", "fix"),
+    [
+        (["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], {}, "There are no AWS credentials"),
+        ([], {"AWS_PROFILE": "misspelt"}, "misspelt"),
+        (["AWS_REGION", "AWS_DEFAULT_REGION"], {}, "Set AWS_REGION"),
+    ],
+    ids=["credentials", "profile", "region"],
+)
+def test_what_is_missing_is_named_before_any_call(example, command, unset, added, fix):
+    with example.entered():
+        os.environ.update(added)
+        for name in unset:
+            os.environ.pop(name, None)
+        assert fix in run_assay(*command.split()).expect(2).err
+
+
+def test_aws_commands_refuse_the_local_target(example):
+    assert "is not on AWS" in example.assay("aws", "compact").expect(2).err
