@@ -31,6 +31,11 @@ Parameters:
     Description: An Athena workgroup to build in, which must not enforce a result location.
     Type: String
     Default: ""
+  TableBucket:
+    Description: An existing S3 Tables bucket that production may build in.
+    Type: String
+    Default: ""
+    AllowedPattern: "[a-z0-9-]*"
   KmsKeyArn:
     Description: Encrypts new buckets in place of S3's own key. The roles may use it through S3.
     Type: String
@@ -68,6 +73,7 @@ Conditions:
   NewGold: !Equals [!Ref ExistingGoldBucket, ""]
   NewAssets: !Equals [!Ref ExistingAssetsBucket, ""]
   NewWorkGroup: !Equals [!Ref ExistingWorkGroup, ""]
+  HasTableBucket: !Not [!Equals [!Ref TableBucket, ""]]
   HasKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
   HasGitHub: !Not [!Equals [!Ref GitHubRepository, ""]]
   NewGitHubProvider: !Equals [!Ref CreateGitHubProvider, "true"]
@@ -584,6 +590,50 @@ Resources:
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/prod/*", B: !If [NewSilver, !Ref SilverBucket, !Ref ExistingSilverBucket]]
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/results/prod/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+
+  TableBucketPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasTableBucket
+    Properties:
+      Description: Build production's tables in S3 Tables.
+      Roles: [!Ref ProductionRole]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action:
+              - s3tables:CreateNamespace
+              - s3tables:CreateTable
+              - s3tables:DeleteTable
+              - s3tables:GetNamespace
+              - s3tables:GetTable
+              - s3tables:GetTableBucket
+              - s3tables:GetTableData
+              - s3tables:GetTableMetadataLocation
+              - s3tables:ListNamespaces
+              - s3tables:ListTables
+              - s3tables:PutTableData
+              - s3tables:UpdateTableMetadataLocation
+            Resource:
+              - !Sub arn:${AWS::Partition}:s3tables:${AWS::Region}:${AWS::AccountId}:bucket/${TableBucket}
+              - !Sub arn:${AWS::Partition}:s3tables:${AWS::Region}:${AWS::AccountId}:bucket/${TableBucket}/table/*
+          - Effect: Allow
+            Action:
+              - glue:CreateDatabase
+              - glue:CreateTable
+              - glue:DeleteTable
+              - glue:GetCatalog
+              - glue:GetDatabase
+              - glue:GetDatabases
+              - glue:GetTable
+              - glue:GetTables
+              - glue:UpdateTable
+            Resource:
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog/s3tablescatalog
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog/s3tablescatalog/${TableBucket}
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/s3tablescatalog/${TableBucket}/*
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/s3tablescatalog/${TableBucket}/*/*
 
   AnalystRole:
     Type: AWS::IAM::Role

@@ -17,7 +17,7 @@ from assay.aws.errors import with_fix
 from assay.errors import CannotRun
 from assay.terminal import Activity
 from glue_ingest.clients import error_code
-from glue_ingest.exchange import DEPLOYED_PATH, Deployed, Report, report_path
+from glue_ingest.exchange import DEPLOYED_PATH, Deployed, Report, in_plain_words, report_path
 from glue_ingest.store import Store, write_bytes
 
 _PACKAGE = Path(glue_ingest.__file__).parent
@@ -78,6 +78,8 @@ def _read(assets: Store, path: str) -> bytes | None:
             return file.read()
     except FileNotFoundError:
         return None
+    except PermissionError as error:
+        raise CannotRun(with_fix(in_plain_words(error))) from error
 
 
 def _check_deployed(assets: Store, settings: Deployed) -> None:

@@ -62,7 +62,8 @@ def destroy(*, delete_data: bool, is_confirmed: bool) -> None:
     account = project.account()
     is_deployed = account.stack() is not None
     buckets = list(stack.own_buckets(account).values())
-    databases = _own_databases(project)
+    # With no sign of a deployment, a database of the project's name is somebody else's.
+    databases = _own_databases(project) if is_deployed or buckets else []
     data = [f"s3://{bucket}" for bucket in buckets] + [f"database {name}" for name in databases]
     if not is_deployed and not (delete_data and data):
         say(f"There is no stack {account.stack_name} in {account.region}.")

@@ -174,7 +174,9 @@ def test_only_gold_is_in_the_gold_bucket(stack, second):
 
 def test_plain_dbt_on_dev_writes_only_to_the_analysts_schema(stack, analyst):
     schema = f"{stack.name}_dev_jo_ann"
-    writes = [c for c in analyst.calls if not c.operation.startswith(("BatchGet", "Get", "Head", "List"))]
+    writes = [
+        c for c in analyst.calls if not c.operation.startswith(("BatchGet", "Get", "Head", "List"))
+    ]
     assert {c.resource["database"] for c in writes if c.service == "glue"} == {schema}
     folders = {
         (call.resource["bucket"], *key.split("/")[:2])
