@@ -26,13 +26,20 @@ class Arrivals:
     strays: list[str] = field(default_factory=list)
     """What is in the inbox and in no dataset's folder."""
 
+    def skipped(self) -> list[str]:
+        """Files of a dataset that could not be landed this time."""
+        return [
+            f"inbox/{dataset}/{path} {reason}"
+            for dataset, landing in self.landings.items()
+            for path, reason in landing.skipped
+        ]
+
     def notes(self) -> list[str]:
         notes = [
             f"inbox/{name} was not landed: only a dataset's own folder, inbox/<dataset>/, is read."
             for name in self.strays
         ]
         for dataset, landing in self.landings.items():
-            notes += [f"inbox/{dataset}/{path} {reason}" for path, reason in landing.skipped]
             if landing.reread:
                 files = counted(len(landing.reread), "file")
                 notes.append(f"{files} of {dataset} read again from the kept bytes.")

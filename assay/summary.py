@@ -53,8 +53,8 @@ def show_run(
         for outcome in outcomes
         if outcome.status == "fail" and not (waiting and outcome.name == "no_delivery_waits")
     ]
-    if waiting or failed:
-        _show_attention(project, waiting, failed, outcomes)
+    if waiting or failed or arrivals.skipped():
+        _show_attention(project, arrivals, waiting, failed, outcomes)
         return True
     say()
     say(("Everything is published.", "bold green"))
@@ -80,9 +80,10 @@ def show_landing(project: Project, arrivals: Arrivals) -> bool:
         say((f"{dataset}  ", "bold"), f"{_files(files)}; {rows}" if files else "nothing new")
         refused += [file for file in files if file["status"] == "refused"]
     show_notes(arrivals.notes())
-    if refused:
-        _show_attention(project, refused, [], [])
-    return bool(refused)
+    if refused or arrivals.skipped():
+        _show_attention(project, arrivals, refused, [], [])
+        return True
+    return False
 
 
 def show_notes(notes: list[str]) -> None:
@@ -210,12 +211,18 @@ def _keys_behind(warehouse: Warehouse, dataset: Dataset) -> int:
 
 
 def _show_attention(
-    project: Project, waiting: list[Row], failed: list[Outcome], outcomes: list[Outcome]
+    project: Project,
+    arrivals: Arrivals,
+    waiting: list[Row],
+    failed: list[Outcome],
+    outcomes: list[Outcome],
 ) -> None:
     # Decisions are production's, whichever target reads them.
     flag = f" --target {PRODUCTION}" if project.aws else project.target_flag
     say()
     say(("Needs attention", "bold red"))
+    for line in arrivals.skipped():
+        say(f"  {line}")
     for delivery in waiting[-_MOST_ITEMS:]:
         name = delivery["delivery_id"]
         say(

@@ -33,7 +33,9 @@ def measure(command: Sequence[str | Path], folder: Path, allowed: Sequence[int] 
                 peak = max(peak, _resident(process))
         seconds = time.perf_counter() - start
     if code not in allowed:
-        raise subprocess.SubprocessError(f"{command} exited with {code}:\n{log.read_text()[-3000:]}")
+        raise subprocess.SubprocessError(
+            f"{command} exited with {code}:\n{log.read_text()[-3000:]}"
+        )
     return Cost(seconds, peak)
 
 

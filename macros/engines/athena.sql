@@ -1,6 +1,7 @@
 {% macro athena__dialect() %}
     {%- do return({
         'has_transactions': false,
+        'screens_rows': false,
         'inlined': '',
         'stored_types': {'timestamp': 'timestamp(6)'},
         'text_array': 'array(varchar)',

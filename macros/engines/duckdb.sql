@@ -1,6 +1,7 @@
 {% macro duckdb__dialect() %}
     {%- do return({
         'has_transactions': true,
+        'screens_rows': true,
         'inlined': 'not materialized ',
         'stored_types': {},
         'text_array': 'varchar[]',
@@ -28,10 +29,12 @@
 {% macro duckdb__tidy_text(value) %}
     {#- What Athena's trim() removes. -#}
     {%- set spaces = '[\\t-\\r\\x1c-\\x20\\x{1680}\\x{2000}-\\x{200a}\\x{2028}\\x{2029}\\x{205f}\\x{3000}]+' -%}
+    {#- translate() would be shorter, and is ten times slower. -#}
+    {%- set replaced = 'replace(' * 5 ~ value
+        ~ ", chr(160), ' '), chr(8199), ' '), chr(8239), ' '), chr(8203), ''), chr(65279), '')" -%}
     {%- do return(
-        "case when strlen({0}) = length({0}) and {0} >= '!' and right({0}, 1) >= '!' then {0}\n".format(value)
-        ~ '            else nullif(nfc_normalize(regexp_replace(translate(' ~ value
-        ~ ", chr(160) || chr(8199) || chr(8239) || chr(8203) || chr(65279), '   '),\n"
+        "case when strlen({0}) = length({0}) and {0} >= '!' and {0}[-1] >= '!' then {0}\n".format(value)
+        ~ '            else nullif(nfc_normalize(regexp_replace(' ~ replaced ~ ',\n'
         ~ "                '^" ~ spaces ~ '|' ~ spaces ~ "$', '', 'g')), '') end"
     ) -%}
 {% endmacro %}

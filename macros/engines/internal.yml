@@ -1,6 +1,7 @@
 # The macros that are not part of the interface, and so are left out of the docs site.
 macros:
   - {name: accepted_rows, config: &internal {docs: {show: false}}}
+  - {name: add_checked_rows, config: *internal}
   - {name: all_ledgers, config: *internal}
   - {name: among, config: *internal}
   - {name: apply_offset, config: *internal}
@@ -29,6 +30,7 @@ macros:
   - {name: check_test_keys, config: *internal}
   - {name: check_yaml_text, config: *internal}
   - {name: checked_rows, config: *internal}
+  - {name: checked_select, config: *internal}
   - {name: checked_settings, config: *internal}
   - {name: checked_table, config: *internal}
   - {name: checked_value, config: *internal}
@@ -47,6 +49,7 @@ macros:
   - {name: dataset_nodes, config: *internal}
   - {name: dataset_setting_kinds, config: *internal}
   - {name: dbt_column_keys, config: *internal}
+  - {name: decimal_commas, config: *internal}
   - {name: default__dialect, config: *internal}
   - {name: default__project_file, config: *internal}
   - {name: describe_datasets, config: *internal}
@@ -81,7 +84,6 @@ macros:
   - {name: fit_double, config: *internal}
   - {name: fit_scale, config: *internal}
   - {name: fit_time, config: *internal}
-  - {name: has_decimal_comma, config: *internal}
   - {name: hash_of, config: *internal}
   - {name: iceberg_columns, config: *internal}
   - {name: is_current, config: *internal}
@@ -168,6 +170,7 @@ macros:
   - {name: shown, config: *internal}
   - {name: spell_time, config: *internal}
   - {name: spelling_groups, config: *internal}
+  - {name: spelling_outcomes, config: *internal}
   - {name: split_time, config: *internal}
   - {name: sql_words, config: *internal}
   - {name: stage_markers, config: *internal}
@@ -175,15 +178,19 @@ macros:
   - {name: stage_removals, config: *internal}
   - {name: stage_rows, config: *internal}
   - {name: store_checked_rows, config: *internal}
+  - {name: store_screened, config: *internal}
   - {name: stored, config: *internal}
   - {name: sweep, config: *internal}
   - {name: tidy_text, config: *internal}
   - {name: time_steps, config: *internal}
   - {name: touched_by_lookups, config: *internal}
   - {name: typed_literal, config: *internal}
+  - {name: typed_rows, config: *internal}
+  - {name: typed_with_repeats, config: *internal}
   - {name: unique_in_delivery_rule, config: *internal}
   - {name: update_ledger, config: *internal}
   - {name: user_sql, config: *internal}
   - {name: value_setting_kinds, config: *internal}
   - {name: version_group, config: *internal}
   - {name: view_or_table, config: *internal}
+  - {name: with_decimal_marks, config: *internal}

@@ -1,6 +1,5 @@
 {#- The part of `checked_rows` that applies the rules, and words what is wrong with a row. -#}
 
-{#- `outcomes` has, by column, the SQL for what came of reading an unusual spelling. -#}
 {% macro judged_rows(dataset, outcomes) -%}
     {%- set faults, warnings = [], [] -%}
     {%- for column in dataset.columns if column.name in outcomes -%}
@@ -29,12 +28,7 @@ judged as (
         {%- endfor %}
         {%- endfor %}
         *
-    from typed
-    {%- for rule in dataset.rules if rule.unique %}
-    left join {{ rule.repeats[1:] }}
-        on {{ rule.repeats }} = _delivery
-        {%- for column in rule.unique %} and {{ rule.repeats }}_{{ loop.index }} = {{ column }}{% endfor %}
-    {%- endfor %}
+    from {{ assay.typed_with_repeats(dataset) }}
 
 ),
 

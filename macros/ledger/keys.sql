@@ -186,9 +186,8 @@ where (_outcome is distinct from _old_outcome or _version is distinct from _old_
         using (
             select wanted.delivery, wanted.source_row, {{ assay.array_of(raws + ['_record']) }} as record
             from ({{ assay.bronze_text(dataset, deliveries | selectattr('sequence', 'in', wanting) | list) }}) as bronze
-            inner join {{ dataset.manifests }} as manifests on manifests.delivery_id = bronze._delivery_id
             inner join (select delivery, source_row from {{ changes }} where {{ is_wanting }}) as wanted
-                on wanted.delivery = manifests.sequence and wanted.source_row = bronze._source_row
+                on wanted.delivery = bronze._delivery and wanted.source_row = bronze._source_row
         ) as found
             on changes.kind = 'row' and not changes.is_removal
             and changes.delivery = found.delivery and changes.source_row = found.source_row

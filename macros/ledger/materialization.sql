@@ -59,19 +59,6 @@
 {% endmacro %}
 
 
-{% macro store_checked_rows(dataset, plan, pending) %}
-    {%- set sql = assay.checked_rows(dataset, pending, plan.batch) -%}
-    {%- do write(sql) -%}
-    {%- set starts_over = plan.is_new and assay.dialect().has_transactions -%}
-    {%- do assay.drop_table(dataset.checked) if starts_over -%}
-    {%- if starts_over or not load_relation(dataset.checked) -%}
-        {%- do assay.create_table(dataset.checked, sql, '_is_valid') -%}
-    {%- elif pending -%}
-        {%- do adapter.execute('insert into ' ~ dataset.checked ~ '\n' ~ sql) -%}
-    {%- endif -%}
-{% endmacro %}
-
-
 {#- Stages the dataset's row and each marker that has changed. Returns the deliveries of those markers. -#}
 {% macro stage_markers(dataset, plan, changes) %}
     {%- set settled = ['status', 'reason', 'clash', 'decision', 'place'] -%}

@@ -61,7 +61,7 @@
     {%- set sql -%}
         select
             manifests.format_version, manifests.sequence, manifests.delivery_id, source_file, sha256, landed_at, state,
-            manifests.reason as refusal, duplicate_of, rows_read, settings, reading,
+            manifests.reason as refusal, duplicate_of, rows_read, separator, settings, reading,
             {{ assay.dialect().join.format('"columns"', "','") }} as "columns",
             decisions.format_version as decision_version,
             -- The latest word on each action stands, and a withdrawal outranks a release.

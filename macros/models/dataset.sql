@@ -5,7 +5,8 @@
     {%- set name = assay.own_dataset_name('verdicts') -%}
     {%- do source('bronze', 'bronze_' ~ name) -%}
     {%- if execute -%}
-        {{- assay.checked_rows(assay.dataset(name)) -}}
+        {%- set dataset = assay.with_decimal_marks(assay.dataset(name)) -%}
+        {{- assay.checked_rows(dataset, assay.bronze_text(dataset, none)) -}}
     {%- endif -%}
 {% endmacro %}
 

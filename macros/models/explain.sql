@@ -3,7 +3,7 @@
     {%- set dataset = assay.dataset(name) -%}
     {%- set typed, written = [], [] -%}
     {%- for column, value in zip(dataset.key, values) -%}
-        {%- set text = assay.tidy_text(assay.literal(value)) -%}
+        {%- set text = assay.tidy_text('(' ~ assay.literal(value) ~ ')') -%}
         {%- set as_type = {'number': 'decimal(38, 9)' if column.scale is not none else 'double', 'time': 'timestamp'} -%}
         {%- do typed.append(column.sql ~ ' = ' ~ (
             'try_cast(' ~ text ~ ' as ' ~ as_type.get(column.family, column.type) ~ ')' if column.family != 'text'

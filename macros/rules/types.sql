@@ -87,9 +87,9 @@
     {%- if not columns -%}
         {%- do assay.refuse(scene.at[0], scene.at[1], "put it under a column's `data_tests`, or list `columns` under `arguments`.") -%}
     {%- endif -%}
-    {%- set repeats = '_repeats_' ~ local_md5(scene.rule.name)[:8] -%}
+    {%- set repeats = 'repeats_' ~ local_md5(scene.dataset.name ~ scene.rule.name)[:8] -%}
     {%- do return({
-        'passes': repeats ~ ' is null',
+        'passes': '_' ~ repeats ~ ' is null',
         'repeats': repeats,
         'unique': columns | map(attribute='sql') | list,
         'complaint': assay.complaint('is repeated in this file', columns, scene.column),

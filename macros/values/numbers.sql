@@ -8,18 +8,11 @@
     {%- set pattern = '^' ~ currency ~ '(-?[0-9]' ~ ('{1,15}' if column.scale is none else '+') ~ fraction ~ ')'
         ~ ('$' if places else '(?:[.]0)?$') -%}
     {%- set value = 'try_cast(regexp_extract(' ~ raw ~ ', ' ~ assay.literal(pattern) ~ ', 1) as ' ~ column.type ~ ')' -%}
-    {%- if places < 3 or column.decimal_mark == '.' -%}
+    {%- if places < 3 or column.mark == "'.'" -%}
         {%- do return(value) -%}
     {%- endif -%}
     {#- 1.234 is plain only where the point is known to be the decimal mark. -#}
-    {%- set is_sure = '' if column.decimal_mark else '_mark_' ~ column.number ~ " = '.' or " -%}
-    {%- do return('case when ' ~ is_sure ~ raw ~ " not like '%.___' then " ~ value ~ ' end') -%}
-{% endmacro %}
-
-
-{#- True for text that can only be a number with a decimal comma: 12,5 or 0,125 or 1.234,567. -#}
-{% macro has_decimal_comma(value) %}
-    {%- do return(assay.matches(value, ',([0-9]{1,2}|[0-9]{4,})[^0-9,.]*$|(^[^0-9]*0|[0-9][^,]?[0-9]{3}),[0-9]{3}')) -%}
+    {%- do return('case when ' ~ column.mark ~ " = '.' or " ~ raw ~ " not like '%.___' then " ~ value ~ ' end') -%}
 {% endmacro %}
 
 

@@ -41,7 +41,7 @@
     {%- endfor -%}
     {%- set batches = [] -%}
     {%- for group in groups.values() -%}
-        {%- do batches.extend(group | batch(100)) -%}
+        {%- do batches.extend(group | batch(50)) -%}
     {%- endfor -%}
     {%- do return(batches) -%}
 {% endmacro %}
@@ -53,11 +53,10 @@
     {%- set steps = assay[columns[0].family ~ '_steps'](columns[0]) -%}
     {%- set cells = [] -%}
     {%- for column in columns -%}
-        {%- set mark = '' if column.family != 'number'
-            else (assay.literal(column.decimal_mark) if column.decimal_mark else '_mark_' ~ column.number) ~ ' || ' -%}
+        {%- set mark = column.mark ~ ' || ' if column.family == 'number' else '' -%}
         {%- do cells.append('if(_plain_' ~ column.number ~ ' is null, ' ~ mark ~ assay.raw(column) ~ ', null)') -%}
     {%- endfor -%}
-case when coalesce({% for column in columns %}if(_plain_{{ column.number }} is null, nullif({{ assay.raw(column) }}, ''), null), {% endfor %}null) is not null
+case when {% for column in columns %}{{ ' or ' if not loop.first }}_plain_{{ column.number }} is null and {{ assay.raw(column) }} <> ''{% endfor %}
     then {{ (sql.transform ~ '(') * steps | length }}
     {{ assay.array_of(cells, ',\n        ') }},
     {%- for comment, step in steps %}

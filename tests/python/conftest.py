@@ -38,3 +38,13 @@ def new_lab(request, tmp_path_factory):
 def example(tmp_path):
     """The Campus Eats project on DuckDB, with nothing landed."""
     return Lab(tmp_path, example=True)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
