@@ -9,7 +9,6 @@ _PARAMETERS = {
     "ExistingGoldBucket": "gold_bucket",
     "ExistingAssetsBucket": "assets_bucket",
     "ExistingWorkGroup": "work_group",
-    "TableBucket": "table_bucket",
     "KmsKeyArn": "kms_key",
     "GitHubRepository": "github_repository",
     "GitHubBranch": "github_branch",
@@ -28,7 +27,6 @@ def aws() -> None:
 @click.option("--gold-bucket", metavar="NAME", help="An existing bucket for production's gold.")
 @click.option("--assets-bucket", metavar="NAME", help="An existing bucket for code and results.")
 @click.option("--work-group", metavar="NAME", help="An existing Athena workgroup.")
-@click.option("--table-bucket", metavar="NAME", help="An S3 Tables bucket for production to use.")
 @click.option("--kms-key", metavar="ARN", help="A KMS key to encrypt the buckets with.")
 @click.option("--github-repository", metavar="OWNER/NAME", help="Whose workflows may take roles.")
 @click.option("--github-branch", metavar="NAME", help="Where production runs from. First: main.")

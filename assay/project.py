@@ -41,15 +41,18 @@ class Project:
         return self.aws is None or self.target.name == PRODUCTION
 
     @property
+    def variables(self) -> dict[str, object]:
+        return read_yaml(self.root / "dbt_project.yml").get("vars") or {}
+
+    @property
     def bronze_schema(self) -> str:
         """Bronze's Glue database."""
-        variables = read_yaml(self.root / "dbt_project.yml").get("vars") or {}
-        if "assay_bronze_schema" not in variables:
+        if "assay_bronze_schema" not in self.variables:
             raise CannotRun(
                 "dbt_project.yml does not name Bronze's Glue database. "
                 f"Add `assay_bronze_schema: {self.name.lower()}_bronze` under `vars`."
             )
-        return str(variables["assay_bronze_schema"])
+        return str(self.variables["assay_bronze_schema"])
 
     @property
     def target_flag(self) -> str:

@@ -32,7 +32,7 @@ Parameters:
     Type: String
     Default: ""
   TableBucket:
-    Description: An existing S3 Tables bucket that production may build in.
+    Description: The dbt var assay_table_bucket, an existing S3 Tables bucket to publish to.
     Type: String
     Default: ""
     AllowedPattern: "[a-z0-9-]*"
@@ -595,14 +595,13 @@ Resources:
     Type: AWS::IAM::ManagedPolicy
     Condition: HasTableBucket
     Properties:
-      Description: Build production's tables in S3 Tables.
+      Description: Publish to S3 Tables.
       Roles: [!Ref ProductionRole]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Action:
-              - s3tables:CreateNamespace
               - s3tables:CreateTable
               - s3tables:DeleteTable
               - s3tables:GetNamespace
@@ -619,7 +618,6 @@ Resources:
               - !Sub arn:${AWS::Partition}:s3tables:${AWS::Region}:${AWS::AccountId}:bucket/${TableBucket}/table/*
           - Effect: Allow
             Action:
-              - glue:CreateDatabase
               - glue:CreateTable
               - glue:DeleteTable
               - glue:GetCatalog

@@ -34,10 +34,10 @@ class _Result:
 class Athena:
     """The target's schema, as a `Warehouse`."""
 
-    def __init__(self, account: Account) -> None:
+    def __init__(self, account: Account, catalog: str = "") -> None:
         self._athena = account.client("athena")
         setting = account.target.get
-        catalog = setting("database") or setting("catalog")
+        catalog = catalog or setting("database") or setting("catalog")
         self._where: dict[str, Any] = {
             "QueryExecutionContext": {"Catalog": catalog, "Database": setting("schema")},
             "WorkGroup": setting("work_group") or "primary",

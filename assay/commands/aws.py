@@ -28,7 +28,12 @@ def deploy(parameters: dict[str, str]) -> None:
 
     project = find_project(PRODUCTION)
     account = project.account()
-    names = {"Project": project.name.lower(), "BronzeDatabaseName": project.bronze_schema}
+    table_bucket = str(project.variables.get("assay_table_bucket") or "")
+    names = {
+        "Project": project.name.lower(),
+        "BronzeDatabaseName": project.bronze_schema,
+        "TableBucket": table_bucket,
+    }
     with activity() as doing:
         doing.show(f"Deploying {account.stack_name} in {account.region}")
         stack.deploy(account, parameters | names, doing)
@@ -36,6 +41,11 @@ def deploy(parameters: dict[str, str]) -> None:
         job.upload_code(account)
         settings = job_settings(project, DbtSession(project, doing).datasets())
         job.upload_settings(account, settings)
+        if table_bucket:
+            # dbt can send DDL only to the profile's own catalog.
+            athena = Athena(account, catalog=f"s3tablescatalog/{table_bucket}")
+            for namespace in ("raw", "curated", "rejected"):
+                athena.execute(f"create schema if not exists `{namespace}`")
 
     outputs = account.outputs()
     datasets = counted(len(settings.datasets), "dataset")
@@ -94,9 +104,6 @@ def destroy(*, delete_data: bool, is_confirmed: bool) -> None:
 def compact(target: str | None) -> None:
     project = open_project(target)
     account = project.account()
-    if account.target.get("database").lower().startswith("s3tablescatalog/"):
-        say("S3 Tables compacts its tables and expires their snapshots by itself.")
-        return
     schema = account.target.get("schema")
     if schema not in removal.databases(account.client("glue")):
         raise CannotRun(f"there is no schema {schema} yet. Build it with `assay run` first.")

@@ -44,19 +44,19 @@
 
 {#- One statement, where the adapter's own macro may fall back on several. -#}
 {% macro athena__create_table(relation, sql, partition_by) %}
-    {%- set properties = ["table_type = 'iceberg'", 'is_external = false', "format = 'parquet'", "write_compression = 'zstd'"] -%}
+    {%- set properties = ["table_type = 'iceberg'", 'is_external = false', "format = 'parquet'"] -%}
     {%- if not adapter.is_s3_tables_database(relation.database) -%}
         {%- set location = adapter.generate_s3_location(
             relation, config.get('s3_data_dir') or target.s3_data_dir, 'schema_table_unique'
         ) -%}
-        {%- do properties.append('location = ' ~ assay.literal(location)) -%}
+        {%- do properties.extend(['location = ' ~ assay.literal(location), "write_compression = 'zstd'"]) -%}
     {%- endif -%}
     {%- do properties.append("partitioning = array['" ~ partition_by ~ "']") if partition_by -%}
     {%- do adapter.execute('create table ' ~ relation ~ '\nwith (' ~ properties | join(', ') ~ ') as\n' ~ sql) -%}
 {% endmacro %}
 
 
-{#- The name goes before the files, so that nothing can query a table with half its files. -#}
+{#- S3 Tables looks after its own files. Otherwise the name goes first, so that no query finds half a table. -#}
 {% macro athena__drop_table(relation) %}
     {%- set location = none if adapter.is_s3_tables_database(relation.database) else adapter.get_glue_table_location(relation) -%}
     {%- do adapter.delete_from_glue_catalog(relation) -%}

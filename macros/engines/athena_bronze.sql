@@ -17,7 +17,7 @@
 {#- A view beside the other tables, so that a query can name them all without a schema. -#}
 {% macro athena__show_bronze(dataset, has_rows) %}
     {%- set view = dataset.verdicts.replace_path(identifier=dataset.bronze.identifier) -%}
-    {%- if view.schema != dataset.bronze.schema and assay.view_or_table() == 'view' and load_relation(dataset.bronze) -%}
+    {%- if view.schema != dataset.bronze.schema and load_relation(dataset.bronze) -%}
         {%- do adapter.execute('create or replace view ' ~ view ~ ' as select * from ' ~ dataset.bronze) -%}
     {%- endif -%}
 {% endmacro %}

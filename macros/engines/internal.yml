@@ -41,6 +41,7 @@ macros:
   - {name: comparable, config: *internal}
   - {name: complaint, config: *internal}
   - {name: content_hash, config: *internal}
+  - {name: copy_to_table_bucket, config: *internal}
   - {name: counted, config: *internal}
   - {name: create_scratch, config: *internal}
   - {name: create_table, config: *internal}
@@ -84,8 +85,8 @@ macros:
   - {name: fit_double, config: *internal}
   - {name: fit_scale, config: *internal}
   - {name: fit_time, config: *internal}
+  - {name: for_iceberg, config: *internal}
   - {name: hash_of, config: *internal}
-  - {name: iceberg_columns, config: *internal}
   - {name: is_current, config: *internal}
   - {name: is_marked, config: *internal}
   - {name: is_small_part, config: *internal}
@@ -109,6 +110,7 @@ macros:
   - {name: materialization_assay_verdicts_default, config: *internal}
   - {name: measure_deliveries, config: *internal}
   - {name: memo, config: *internal}
+  - {name: merge_changes, config: *internal}
   - {name: misplaced_keys, config: *internal}
   - {name: month_names, config: *internal}
   - {name: moved_deliveries, config: *internal}
@@ -119,6 +121,7 @@ macros:
   - {name: no_rows, config: *internal}
   - {name: null_words, config: *internal}
   - {name: number_steps, config: *internal}
+  - {name: numbered, config: *internal}
   - {name: one_of_rule, config: *internal}
   - {name: open_bronze, config: *internal}
   - {name: or_fail, config: *internal}
@@ -136,6 +139,7 @@ macros:
   - {name: problem, config: *internal}
   - {name: project_file, config: *internal}
   - {name: published_in_production, config: *internal}
+  - {name: published_view, config: *internal}
   - {name: quality_tables, config: *internal}
   - {name: range_rule, config: *internal}
   - {name: raw, config: *internal}
@@ -152,7 +156,7 @@ macros:
   - {name: rendered_argument, config: *internal}
   - {name: repeated_values, config: *internal}
   - {name: replace_matches, config: *internal}
-  - {name: replace_rows, config: *internal}
+  - {name: replace_table, config: *internal}
   - {name: report_replay, config: *internal}
   - {name: required_rule, config: *internal}
   - {name: resend_clash, config: *internal}
@@ -166,6 +170,7 @@ macros:
   - {name: settle, config: *internal}
   - {name: settle_deliveries, config: *internal}
   - {name: settle_marks, config: *internal}
+  - {name: shared_columns, config: *internal}
   - {name: show_bronze, config: *internal}
   - {name: shown, config: *internal}
   - {name: spell_time, config: *internal}
@@ -188,9 +193,9 @@ macros:
   - {name: typed_rows, config: *internal}
   - {name: typed_with_repeats, config: *internal}
   - {name: unique_in_delivery_rule, config: *internal}
+  - {name: update_copy, config: *internal}
   - {name: update_ledger, config: *internal}
   - {name: user_sql, config: *internal}
   - {name: value_setting_kinds, config: *internal}
   - {name: version_group, config: *internal}
-  - {name: view_or_table, config: *internal}
   - {name: with_decimal_marks, config: *internal}

@@ -22,9 +22,19 @@
 {% endmacro %}
 
 
-{#- S3 Tables has no views. -#}
-{% macro view_or_table() %}
-    {%- do return('assay_table' if (target.database or '').startswith('s3tablescatalog/') else 'view') -%}
+{#- In one commit, deletes the `kept` rows that a removal matches and inserts the other `changes`. -#}
+{% macro merge_changes(table, changes, names, matches_removal) %}
+    {%- set sql -%}
+merge into {{ table }} as kept
+using (
+{{ changes }}
+) as changes
+    on {{ matches_removal }}
+when matched then delete
+when not matched and not changes.is_removal then insert ({{ names | join(', ') }})
+    values (changes.{{ names | join(', changes.') }})
+    {%- endset -%}
+    {%- do adapter.execute(sql) -%}
 {% endmacro %}
 
 

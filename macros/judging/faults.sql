@@ -14,8 +14,19 @@
             {%- do faults.append('if(' ~ assay.breaks(rule) ~ ', ' ~ line ~ ', null)') -%}
         {%- endif -%}
     {%- endfor -%}
-    {#- Athena limits a function's arguments, and the size of one expression. -#}
+    {%- set raws, gaps = [], [] -%}
+    {%- for column in dataset.columns -%}
+        {%- do raws.append(assay.raw(column)) -%}
+        {%- do gaps.append('if(' ~ column.sql ~ ' is null, ' ~ (
+            'coalesce(' ~ outcomes[column.name] ~ ", '')" if column.name in outcomes else "''"
+        ) ~ ', null)') -%}
+    {%- endfor -%}
+    {#-
+        Athena limits the size of one expression, so long lists are built in parts. Each part is
+        then named twice, or the optimiser would fold them back into one.
+    -#}
     {%- set parts = {'fault': faults | batch(50) | list, 'warning': warnings | batch(50) | list} -%}
+    {%- set arrays = {'raw': (raws + ['_record']) | batch(50) | list, 'gaps': gaps | batch(50) | list} -%}
 judged as (
 
     select
@@ -46,21 +57,31 @@ faulted as (
 
 ),
 
+-- A gap says why a column has no value: empty if it is missing, and otherwise the problem with reading it.
+gathered as (
+
+    select
+        {%- for name, batches in arrays.items() %}
+        {%- for items in batches %}
+        if(_faults is not null, array[
+            {{ items | join(',\n            ') }}
+        ], null) as _{{ name }}{{ loop.index if loop.length > 1 }},
+        {%- endfor %}
+        {%- endfor %}
+        *
+    from faulted
+
+),
+
 explained as (
 
     select
-        {%- set raws, gaps = [], [] %}
-        {%- for column in dataset.columns %}
-            {%- do raws.append(assay.raw(column)) %}
-            {%- do gaps.append('if(' ~ column.sql ~ ' is null, ' ~ (
-                'coalesce(' ~ outcomes[column.name] ~ ", '')" if column.name in outcomes else "''"
-            ) ~ ', null)') %}
+        {%- for name, batches in arrays.items() if batches | length > 1 %}
+        {%- set parts = assay.numbered('_' ~ name, batches) %}
+        if(coalesce({{ parts | join(', ') }}) is not null, {{ parts | join(' || ') }}, null) as _{{ name }},
         {%- endfor %}
-        if(_faults is not null, {{ assay.array_of(raws + ['_record']) }}, null) as _raw,
-        -- Why a column has no value: empty if it is missing, and otherwise the problem with reading it.
-        if(_faults is not null, {{ assay.array_of(gaps, ',\n            ') }}, null) as _gaps,
         *
-    from faulted
+    from gathered
 
 )
 {%- endmacro %}
@@ -68,13 +89,22 @@ explained as (
 
 {% macro joined_lines(name, batches) %}
     {%- set parts = [] -%}
-    {%- for lines in batches -%}
-        {%- do parts.append('nullif(_' ~ name ~ '_lines_' ~ loop.index ~ ", '')") -%}
+    {%- for part in assay.numbered('_' ~ name ~ '_lines_', batches) -%}
+        {%- do parts.append('if(' ~ part ~ " <> '', " ~ part ~ ', null)') -%}
     {%- endfor -%}
     {%- if parts | length > 1 -%}
         {%- do return('nullif(concat_ws(chr(10), ' ~ parts | join(', ') ~ "), '')") -%}
     {%- endif -%}
     {%- do return(parts[0] if parts else 'cast(null as varchar)') -%}
+{% endmacro %}
+
+
+{% macro numbered(prefix, items) %}
+    {%- set names = [] -%}
+    {%- for item in items -%}
+        {%- do names.append(prefix ~ loop.index) -%}
+    {%- endfor -%}
+    {%- do return(names) -%}
 {% endmacro %}
 
 

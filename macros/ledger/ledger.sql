@@ -82,24 +82,15 @@ select
         {%- do assay.create_table(dataset.verdicts, 'select ' ~ names | join(', ') ~ ' from ' ~ changes, 'kind') -%}
         {%- do return(none) -%}
     {%- endif -%}
-    {%- set sql -%}
-        merge into {{ dataset.verdicts }} as ledger
-        using (
-            select staged.*
-            from {{ changes }} as staged
-            cross join (select batch as last_batch from {{ dataset.verdicts }} where kind = 'dataset') as state
-            where {{ assay.or_fail('last_batch = ' ~ plan.last_batch, 'cast(last_batch as varchar)',
-                'Another run built ' ~ dataset.name ~ ' at the same time, so this one published nothing. Run it again.') }}
-        ) as changes
-            on ledger.kind = if(changes.is_removal, changes.kind, null)
-            and ledger.delivery = changes.delivery
-            and ledger.rule = changes.rule
-            and ledger.source_row = changes.source_row
-        when matched then delete
-        when not matched and not changes.is_removal then insert ({{ names | join(', ') }})
-            values (changes.{{ names | join(', changes.') }})
+    {%- set guarded -%}
+        select staged.*
+        from {{ changes }} as staged
+        cross join (select batch as last_batch from {{ dataset.verdicts }} where kind = 'dataset') as state
+        where {{ assay.or_fail('last_batch = ' ~ plan.last_batch, 'cast(last_batch as varchar)',
+            'Another run built ' ~ dataset.name ~ ' at the same time, so this one published nothing. Run it again.') }}
     {%- endset -%}
-    {%- do adapter.execute(sql) -%}
+    {%- do assay.merge_changes(dataset.verdicts, guarded, names, 'kept.kind = if(changes.is_removal, changes.kind, null)'
+        ~ ' and kept.delivery = changes.delivery and kept.rule = changes.rule and kept.source_row = changes.source_row') -%}
 {% endmacro %}
 
 

@@ -12,9 +12,8 @@
 
 
 {% macro silver() %}
-    {{- config(materialized=assay.view_or_table()) -}}
     {%- set name = assay.own_dataset_name('silver') -%}
-    {%- do ref('verdicts_' ~ name) -%}
+    {{- assay.published_view(name, {'raw': 'bronze', 'curated': 'silver'}) -}}
     {%- if execute -%}
         {%- set dataset = assay.dataset(name) -%}
 select
@@ -31,13 +30,19 @@ select
 
 
 {% macro rejected() %}
-    {{- config(materialized=assay.view_or_table()) -}}
     {%- set name = assay.own_dataset_name('rejected') -%}
-    {%- do ref('verdicts_' ~ name) -%}
+    {{- assay.published_view(name, {'rejected': 'rejected'}) -}}
     {%- if execute -%}
         {%- set dataset = assay.dataset(name) -%}
         {{- assay.rejected_rows(dataset, dataset.columns) -}}
     {%- endif -%}
+{% endmacro %}
+
+
+{% macro published_view(name, namespaces) %}
+    {%- do ref('verdicts_' ~ name) -%}
+    {%- set copy = "{{ assay.copy_to_table_bucket('" ~ name ~ "', " ~ namespaces ~ ') }}' -%}
+    {{- config(materialized='view', post_hook=[copy] if var('assay_table_bucket', none) else []) -}}
 {% endmacro %}
 
 

@@ -30,4 +30,4 @@ macros:
   - name: materialization_assay_table_athena
     description: >
       `materialized: assay_table`. An Iceberg table whose rows are replaced in one commit, so that a
-      reader never finds it missing.
+      reader finds it missing only for a moment when its columns change.

@@ -1,7 +1,7 @@
 {#- The two models that cover every dataset in `vars: assay_datasets`. -#}
 
 {% macro deliveries() %}
-    {{- config(materialized=assay.view_or_table()) -}}
+    {{- config(materialized='view') -}}
 with ledger as {{ assay.dialect().inlined if execute }}(
 
     {{ assay.all_ledgers() }}
@@ -52,7 +52,7 @@ from counted
 
 
 {% macro rule_results() %}
-    {{- config(materialized=assay.view_or_table()) -}}
+    {{- config(materialized='view') -}}
 with ledger as {{ assay.dialect().inlined if execute }}(
 
     {{ assay.all_ledgers() }}

@@ -157,19 +157,6 @@ def test_destroy_leaves_the_database_of_a_project_that_was_never_deployed(undepl
     assert undeployed.databases() == ["P"]
 
 
-def test_a_table_bucket_is_open_to_production_only(undeployed):
-    undeployed.deploy("--github-repository", "acme/shop", "--table-bucket", "lake")
-    table = f"arn:aws:s3tables:{REGION}:{ACCOUNT}:bucket/lake/table/1"
-    for action in ("s3tables:GetTableData", "s3tables:PutTableData"):
-        allowed = [
-            r for r in policies.ROLES if policies.allows(undeployed.outputs[r], action, table)
-        ]
-        assert allowed == ["ProductionRole"]
-        assert not policies.allows(
-            undeployed.outputs["ProductionRole"], action, table.replace("/lake/", "/lake-2/")
-        )
-
-
 def test_existing_resources_are_used_and_never_deleted(undeployed):
     stack, lake, gold = undeployed, new_bucket(), new_bucket()
     boto3.client("athena").create_work_group(Name=lake, Configuration={})

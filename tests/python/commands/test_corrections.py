@@ -32,7 +32,8 @@ def test_a_resend_is_held_released_and_withdrawn_and_a_rebuild_honours_it(exampl
     assert (decision["format_version"], decision["reason"]) == (1, "it's {{ right }}")
     assert example.tuples("select reason from dq_deliveries where status = 'published'") == [
         (
-            f"released by {decision['decided_by']} at {decision['decided_at'][:16]} UTC: it's {{{{ right }}}}",
+            f"released by {decision['decided_by']} at {decision['decided_at'][:16]} UTC: "
+            "it's {{ right }}",
         )
     ]
 

@@ -62,7 +62,7 @@ def test_a_rerun_reads_no_bronze_rows_and_changes_nothing(built):
 
 
 def test_query_formats(built):
-    sql = "select 1.50 as d, '=1+1' as f, '-5' as n, '[b]{{ 1 }}' || chr(27) as t, null as z, ['a'] as l"
+    sql = "select 1.50 d, '=1+1' f, '-5' n, '[b]{{ 1 }}' || chr(27) t, null z, ['a'] l"
     assert built.rows(sql) == [
         {"d": "1.50", "f": "=1+1", "n": "-5", "t": "[b]{{ 1 }}\x1b", "z": None, "l": ["a"]}
     ]

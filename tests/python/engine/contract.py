@@ -46,7 +46,7 @@ class History:
         self.deliveries.append(Delivery(len(self.deliveries) + 1, path, rows, is_copy))
 
     def expected(self, shops):
-        """Statuses by delivery; verdicts, and which rejected rows are resolved, by delivery and row."""
+        """Each delivery's status, each row's verdict, and the rejected rows that are resolved."""
         return _Judgement(self.rules, shops).of(self.deliveries)
 
 

@@ -5,6 +5,14 @@ from unittest import mock
 
 from harness import column, rule
 
+FRESH_FOR_AN_HOUR = {
+    "name": "bronze_sales",
+    "config": {
+        "loaded_at_field": "_landed_at",
+        "freshness": {"error_after": {"count": 1, "period": "hour"}},
+    },
+}
+
 
 def test_history_stays_as_it_was_until_a_type_or_a_lookup_changes(new_lab):
     lab = new_lab()
@@ -44,6 +52,9 @@ def test_history_stays_as_it_was_until_a_type_or_a_lookup_changes(new_lab):
         "select delivery_id, rule, rows_failed from dq_rule_results "
         "where rule in ('stricter', 'has_tip') order by rule"
     ) == [("sales-000002", "has_tip", 1), ("sales-000002", "stricter", 1)]
+
+    lab.edit("models/sales/sales.yml", "- name: bronze_sales", f"- {FRESH_FOR_AN_HOUR}")
+    assert lab.dbt("source", "freshness").status("bronze_sales") == "pass"
 
     # An order that arrived before its shop.
     lab.write("seeds/shops.csv", "shop\nnorth\nsouth\n")

@@ -162,7 +162,8 @@ def test_histories(new_lab, project):
         found = tables(
             lab,
             players,
-            deliveries="delivery_id, status, rows_accepted, rows_rejected, rows_duplicate, rows_held",
+            deliveries="delivery_id, status, "
+            "rows_accepted, rows_rejected, rows_duplicate, rows_held",
             silver="_delivery_id, _source_row, id, amount",
             rejected="_delivery_id, _source_row, id, amount, is_resolved",
         )

@@ -1,4 +1,4 @@
-"""What only Athena can show: that it agrees with DuckDB, within its limits, and when runs collide."""
+"""Athena agrees with DuckDB, within its limits and when runs collide."""
 
 import random
 from unittest import mock
@@ -216,7 +216,13 @@ def test_a_pull_request_fails_only_for_its_own_holds_and_may_build_recent_days(s
     small.target = "ci"
     small.dbt("build", *recent).expect(0)
     assert ids(small) == [5]
-    small.edit("models/ids/ids.yml", "above: 0", "above: 2")
+
+    # A stricter rule, and a column and a dataset that production has not landed.
+    stricter = column("id", "integer", rule("range", "positive", above=2))
+    small.define("ids", [stricter, column("note", optional=True)], key="id")
+    small.define("other", [column("id", "varchar", rule("required"))])
     built = small.dbt("build").expect(1)
+    assert small.tuples("select id, note from silver_ids") == [(5, None)]
+    assert "has no tables for other" in built.out
     assert built.nodes["no_delivery_waits"].failures == 1
     assert "(a.csv) is held" in built.out

@@ -25,10 +25,18 @@ def with_settings(text):
 
 
 SLIPS = {
-    with_rule("assay.range: {arguments: {above: 0, acton: warn}}"): "`acton` is not a known key. Did you mean `action`?",
-    with_rule("assay.range: {arguments: {above: 0, action: wran}}"): "must be one of: 'reject', 'warn', 'hold'",
-    with_rule("assay.range: {arguments: {above: 0}, config: {action: warn}}"): "`action` has no effect here. Put it under the rule's `arguments`",
-    with_rule("assay.range: {arguments: {above: 0}, config: {meta: {action: warn}}}"): "`action` has no effect here",
+    with_rule(
+        "assay.range: {arguments: {above: 0, acton: warn}}"
+    ): "`acton` is not a known key. Did you mean `action`?",
+    with_rule(
+        "assay.range: {arguments: {above: 0, action: wran}}"
+    ): "must be one of: 'reject', 'warn', 'hold'",
+    with_rule(
+        "assay.range: {arguments: {above: 0}, config: {action: warn}}"
+    ): "`action` has no effect here. Put it under the rule's `arguments`",
+    with_rule(
+        "assay.range: {arguments: {above: 0}, config: {meta: {action: warn}}}"
+    ): "`action` has no effect here",
     with_rule("assay.range: {arguments: {above: 0}, config: {severity: warn}}"): "Use `action`",
     with_rule("assay.range: {arguments: {above: 0}, action: warn}"): "`action` has no effect here",
     on_column(f"{RULE}\naction: warn"): "`action` has no effect here",
@@ -36,19 +44,33 @@ SLIPS = {
     with_rule("assay.range: {arguments: {min_value: 0}}"): "The keys here are: above, action,",
     with_rule("assay.range"): "needs `above` or",
     with_rule("assay.range: {arguments: {above: zero}}"): "must be a number",
-    with_rule("assay.range: {arguments: {above: 0}}", "varchar"): "does not apply to a varchar column",
+    with_rule(
+        "assay.range: {arguments: {above: 0}}", "varchar"
+    ): "does not apply to a varchar column",
     with_rule("assay.range: {arguments: {above: 0, threshold: 95}}"): "a share from 0 to 1",
     with_rule("assay.range: {arguments: {above: '2026-02-30'}}", "date"): "must be a date",
-    with_rule("assay.one_of: {arguments: {values: [NO, SE]}}", "varchar"): "put the value in quotes",
+    with_rule(
+        "assay.one_of: {arguments: {values: [NO, SE]}}", "varchar"
+    ): "put the value in quotes",
     with_rule("assay.one_of: {arguments: {values: [012]}}", "varchar"): "put the value in quotes",
-    with_rule("assay.one_of: {arguments: {values: [012, 13]}}"): "the value 012: YAML reads it as the number 10",
+    with_rule(
+        "assay.one_of: {arguments: {values: [012, 13]}}"
+    ): "the value 012: YAML reads it as the number 10",
     with_rule("assay.one_of: {arguments: {values: []}}"): "`values` is empty",
     with_rule("assay.pattern: {arguments: {regex: '(?!a).'}}", "varchar"): "look-around",
     with_rule("assay.exists_in: {arguments: {to: shops}}"): "lookups=[ref('shops')]",
-    with_rule("assay.expression: {arguments: {expression: totl > 0}}"): "names totl, which is not a declared column. Did you mean total?",
-    with_rule("assay.expression: {arguments: {expression: total < year(current_date)}}"): "Use _landed_at",
-    with_rule("assay.expression: {arguments: {expression: 'true); drop table x; --'}}"): "must be one SQL condition",
-    with_rule("assay.required: {config: {where: state = 'x'}}"): "names state, which is not a declared column",
+    with_rule(
+        "assay.expression: {arguments: {expression: totl > 0}}"
+    ): "names totl, which is not a declared column. Did you mean total?",
+    with_rule(
+        "assay.expression: {arguments: {expression: total < year(current_date)}}"
+    ): "Use _landed_at",
+    with_rule(
+        "assay.expression: {arguments: {expression: 'true); drop table x; --'}}"
+    ): "must be one SQL condition",
+    with_rule(
+        "assay.required: {config: {where: state = 'x'}}"
+    ): "names state, which is not a declared column",
     with_rule("assay.required: {name: total_is_readable}"): "that name is taken",
     with_rule("not_null"): "the dataset has no rules",
     with_rule("assay.required: {config: {enabled: false}}"): "the dataset has no rules",
@@ -56,11 +78,17 @@ SLIPS = {
     on_column(f"{RULE}\ndatatests: []"): "Did you mean `data_tests`?",
     on_column(f"{RULE}\nconfig: {{meta: {{assay: {{curency: $}}}}}}"): "Did you mean `currency`?",
     on_column(f"{RULE}\nconfig: {{meta: {{currency: $}}}}"): "go under `config: meta: assay:`",
-    on_column(f"{RULE}\nconfig: {{meta: {{asay: {{currency: $}}}}}}"): "go under `config: meta: assay:`",
+    on_column(
+        f"{RULE}\nconfig: {{meta: {{asay: {{currency: $}}}}}}"
+    ): "go under `config: meta: assay:`",
     on_column(f"{RULE}\nconfig: {{assay: {{currency: $}}}}"): "go under `config: meta: assay:`",
     on_column(f"{RULE}\nconfig: {{meta: {{assay: {{key: [total]}}}}}}"): "Put it on the model",
-    on_column(f"{RULE}\nconfig: {{meta: {{assay: {{date_order: dmy}}}}}}"): "`date_order` has no effect on",
-    on_column(f"{RULE}\nconfig: {{meta: {{assay: {{null_values: [NULL]}}}}}}"): "put the value in quotes",
+    on_column(
+        f"{RULE}\nconfig: {{meta: {{assay: {{date_order: dmy}}}}}}"
+    ): "`date_order` has no effect on",
+    on_column(
+        f"{RULE}\nconfig: {{meta: {{assay: {{null_values: [NULL]}}}}}}"
+    ): "put the value in quotes",
     on_column(RULE) + "\n  - name: total": "it is listed twice",
     on_column(RULE) + "\n  - name: unit price": "list the header under `aliases`",
     on_model("config: {assay: {key: [total]}}"): "go under `config: meta: assay:`",
@@ -70,7 +98,7 @@ SLIPS = {
     with_settings("{order_by: [total]}"): "no effect without `key`",
     with_settings("{time_zone: Mars/Base}"): "must be a time zone",
     with_settings("{currency: $}"): "Put it on a column",
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module")
