@@ -5,6 +5,9 @@ require-dbt-version: [">=1.11.0", "<1.12.0"]
 
 flags:
   send_anonymous_usage_stats: false
+  # A key that is written twice would silently drop the first one's rules.
+  warn_error_options:
+    error: [DuplicateYAMLKeysDeprecation]
 
 vars:
   # Every dataset, by the name that follows silver_. The quality models and tests cover these.
@@ -17,8 +20,8 @@ clean-targets: [target]
 
 models:
   assay:
+    +pre-hook: "{{ assay.refuse_partial_build() }}"
     gold:
-      +pre-hook: "{{ assay.refuse_empty_build() }}"
       # dbt-athena's own table is missing for a moment in each rebuild.
       +materialized: "{{ 'assay_table' if target.type == 'athena' else 'table' }}"
       +s3_data_dir: "{{ 's3://' ~ env_var('ASSAY_GOLD_BUCKET') ~ '/' if target.type == 'athena' and target.name == 'prod' else '' }}"

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from dbt.cli.main import dbtRunner, dbtRunnerResult
@@ -46,6 +47,12 @@ class DbtSession:
             install_macros(project.root)
         activity.show("Reading the project")
         manifest: Any = self._invoke("parse", "--no-write-json").result
+        # dbt's saved parse keeps a seed's full path, which is wrong once the project has moved.
+        folders = {
+            getattr(node, "root_path", None) or project.root for node in manifest.nodes.values()
+        }
+        if not all(Path(folder).is_relative_to(project.root) for folder in folders):
+            manifest = self._invoke("parse", "--no-write-json", "--no-partial-parse").result
         self._runner.manifest = manifest
 
     def datasets(self) -> list[Dataset]:

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from assay.aws.errors import with_fix
 from assay.errors import CannotRun
+from assay.profiles import rendered
 from assay.project import Project
 
 Rows = Iterator[tuple[Any, ...]]
@@ -40,6 +41,10 @@ def explain_failure(message: str) -> str:
         holder = f"another program {found[2]}" if found[2] else "another program"
         return (
             f"{Path(found[1]).name} is open in {holder}. Close it or let it finish, then try again."
+        )
+    if found := re.search(r"depends on a node named 'verdicts_(\w+)'", message):
+        return (
+            f"{message}. If {found[1]} is gone, take it out of `assay_datasets` in dbt_project.yml."
         )
     if "No space left on device" in message or "File too large" in message:
         return f"{message}\nFree some space and run again. Nothing is lost."
@@ -77,7 +82,9 @@ class _DuckDB:
     def __init__(self, connection: Any, project: Project) -> None:
         self._connection = connection
         self._bronze = project.root / "bronze"
-        connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+        settings = {"TimeZone": "UTC"} | (project.target.settings.get("settings") or {})
+        for name, value in (settings | {"enable_progress_bar": False}).items():
+            connection.execute(f"set {name} = {literal(rendered(value))}")
         schemas = connection.execute(
             "select schema_name from duckdb_schemas() where database_name = current_database() "
             "order by schema_name <> ?, schema_name",
@@ -96,14 +103,12 @@ class _DuckDB:
         return [c[0] for c in cursor.description], (row for batch in batches for row in batch)
 
     def _show_bronze(self, dataset: str) -> None:
-        """Stand in for the view that dbt makes, between a dataset's first landing and its build."""
+        """Stand in for dbt's view, before the first build or after the project has moved."""
         files = self._bronze / dataset / "rows"
-        is_built = self._connection.execute(
-            "select 1 from duckdb_views() where view_name = ? and contains(sql, 'read_parquet')",
-            [f"bronze_{dataset}"],
-        ).fetchall()
+        pattern = literal(f"{glob.escape(str(files))}/*/rows.parquet")
+        views = "select 1 from duckdb_views() where contains(sql, ?)"
+        is_built = self._connection.execute(views, [pattern]).fetchall()
         if not is_built and any(files.glob("*/rows.parquet")):
-            pattern = literal(f"{glob.escape(str(files))}/*/rows.parquet")
             self._connection.execute(
                 f"create temporary view bronze_{dataset} as "
                 f"from read_parquet({pattern}, union_by_name = true, hive_partitioning = false)"

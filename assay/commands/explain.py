@@ -94,7 +94,7 @@ def _records(
     rows = ", ".join({str(version["source_row"]) for version in versions})
     _, found = warehouse.query(
         f"select _delivery_id, _source_row, _raw_record, {', '.join(map(quoted, dataset.columns))} "
-        f"from {dataset.tables['bronze']} "
+        f"from bronze_{dataset.name} "
         f"where _delivery_id in ({deliveries}) and _source_row in ({rows})"
     )
     records = {}

@@ -67,6 +67,12 @@ def _spool(
         f"select {', '.join(map(quoted, columns))} from {dataset.tables['rejected']} "
         f"where {wanted} order by _delivery_id, _source_row"
     )
+    # Headers match without their punctuation, so _source_file would come back as source_file.
+    taken = {column.replace("_", "") for column in dataset.columns}
+    names = [
+        f"assay{name}" if name.startswith("_") and name.replace("_", "") in taken else name
+        for name in names
+    ]
     text = io.TextIOWrapper(spool, "utf-8", newline="")
     write_csv(names, map(_flattened, rows), text, separator)
     text.detach()

@@ -31,6 +31,10 @@
             'add ' ~ name ~ ' to the list, so that dq_deliveries and the tests cover it.') -%}
     {%- endif -%}
 
+    {%- for node in [nodes.verdicts, nodes.rejected] if 'assay' in node.config.meta and node.config.meta.assay != silver.config.meta.get('assay') -%}
+        {%- do assay.refuse(file, 'the model ' ~ node.name, 'settings have no effect here. Put them on ' ~ silver.name ~ '.') -%}
+    {%- endfor -%}
+
     {%- set kinds = assay.dataset_setting_kinds() -%}
     {%- set on_column = 'Put it on a column, under `config: meta: assay:`.' -%}
     {%- set settings = assay.checked_settings(
@@ -121,7 +125,7 @@
         {%- set dataset = assay.dataset(name) -%}
         {%- do assay.check_yaml_text(dataset) -%}
         {%- set tables = assay.quality_tables() -%}
-        {%- for role in ['bronze', 'verdicts', 'checked', 'silver', 'rejected'] -%}
+        {%- for role in ['verdicts', 'rejected'] -%}
             {%- do tables.update({role: dataset[role] | string}) -%}
         {%- endfor -%}
         {%- do described.append({

@@ -9,6 +9,7 @@
         {%- do return(none) -%}
     {%- endif -%}
     {%- set misplaced = assay.misplaced_keys() -%}
+    {%- set in_config = dict(misplaced, **{}.fromkeys(['data_tests', 'tests', 'columns', 'data_type'], 'Put it beside `config`.')) -%}
     {%- for entry in (fromyaml(text) or {}).get('models', []) if entry.name == 'silver_' ~ dataset.name -%}
         {%- set at = (dataset.file, 'the model ' ~ entry.name) -%}
         {%- do assay.check_keys(at, entry, [
@@ -16,15 +17,13 @@
             'group', 'constraints', 'deprecation_date', 'versions', 'latest_version', 'time_spine',
         ], misplaced) -%}
         {#- Adapters add keys of their own to a model's config, so only near misses are refused. -#}
-        {%- for key in entry.get('config') or {} if key in misplaced or (key != 'meta' and assay.nearest(key, ['meta'])) -%}
-            {%- do assay.check_keys(at, {key: none}, ['meta'], misplaced) -%}
+        {%- for key in entry.get('config') or {} if key in in_config or (key != 'meta' and assay.nearest(key, ['meta'])) -%}
+            {%- do assay.check_keys(at, {key: none}, ['meta'], in_config) -%}
         {%- endfor -%}
         {%- do assay.check_test_keys(at, entry) -%}
         {%- for column in entry.get('columns', []) -%}
             {%- set at = (dataset.file, 'the column ' ~ column.name) -%}
-            {%- do assay.check_keys(at, column.get('config') or {}, ['meta', 'tags'], dict(
-                misplaced, data_tests='Put it beside `config`.', data_type='Put it beside `config`.'
-            )) -%}
+            {%- do assay.check_keys(at, column.get('config') or {}, ['meta', 'tags'], in_config) -%}
             {%- do assay.check_test_keys(at, column) -%}
             {%- if entry.columns | selectattr('name', '==', column.name) | list | length > 1 -%}
                 {%- do assay.refuse(at[0], at[1], 'it is listed twice. Merge the two entries.') -%}
@@ -33,7 +32,8 @@
     {%- endfor -%}
 
     {%- set compared = dataset.rules | map(attribute='numbers') | sum(start=[]) -%}
-    {%- for spelling in modules.re.findall('[-:,[]\\s*(0[0-7]+|[1-9][0-9]*(?::[0-5]?[0-9])+)\\s*(?=[]},#\\n]|$)', text) -%}
+    {%- set uncommented = modules.re.sub('(^|\\s)#.*|description:.*', '\\n', text) -%}
+    {%- for spelling in modules.re.findall('[-:,[]\\s*(0[0-7]+|[1-9][0-9]*(?::[0-5]?[0-9])+)\\s*(?=[]},#\\n]|$)', uncommented) -%}
         {%- set number = fromyaml(spelling) -%}
         {%- if number in compared and number | string != spelling.lstrip('0') and number != 0 -%}
             {%- do assay.refuse(dataset.file, 'the value ' ~ spelling,

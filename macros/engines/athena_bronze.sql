@@ -15,9 +15,9 @@
 
 
 {#- A view beside the other tables, so that a query can name them all without a schema. -#}
-{% macro athena__show_bronze(dataset, has_rows) %}
+{% macro athena__show_bronze(dataset, plan) %}
     {%- set view = dataset.verdicts.replace_path(identifier=dataset.bronze.identifier) -%}
-    {%- if view.schema != dataset.bronze.schema and load_relation(dataset.bronze) -%}
+    {%- if plan.has_work and view.schema != dataset.bronze.schema and load_relation(dataset.bronze) -%}
         {%- do adapter.execute('create or replace view ' ~ view ~ ' as select * from ' ~ dataset.bronze) -%}
     {%- endif -%}
 {% endmacro %}

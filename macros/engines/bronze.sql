@@ -13,8 +13,8 @@
 
 
 {#- Brings the `bronze_<dataset>` source up to date with what has landed. -#}
-{% macro show_bronze(dataset, has_rows) %}
-    {%- do adapter.dispatch('show_bronze', 'assay')(dataset, has_rows) -%}
+{% macro show_bronze(dataset, plan) %}
+    {%- do adapter.dispatch('show_bronze', 'assay')(dataset, plan) -%}
 {% endmacro %}
 
 

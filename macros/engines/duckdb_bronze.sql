@@ -12,10 +12,20 @@
 {% endmacro %}
 
 
-{% macro duckdb__open_bronze(dataset) %}
-    {%- if dataset.bronze.schema != dataset.verdicts.schema -%}
-        {%- do adapter.execute('create schema if not exists ' ~ dataset.bronze.without_identifier()) -%}
+{#- dbt makes only its models' schemas. Two threads that both made this one would conflict, so the later waits. -#}
+{% macro create_bronze_schema(dataset) %}
+    {%- set schema = dataset.bronze.without_identifier() -%}
+    {%- if assay.memo().setdefault('maker of ' ~ schema, dataset.name) == dataset.name -%}
+        {%- do adapter.execute('create schema if not exists ' ~ schema) -%}
     {%- endif -%}
+    {%- for attempt in range(1000) if adapter.check_schema_exists(schema.database, schema.schema) -%}
+        {%- do return(none) -%}
+    {%- endfor -%}
+{% endmacro %}
+
+
+{% macro duckdb__open_bronze(dataset) %}
+    {%- do assay.create_bronze_schema(dataset) if dataset.bronze.schema != dataset.verdicts.schema -%}
     {%- for folder, fields in assay.bronze_fields().items() -%}
         {%- set sql -%}
             create or replace view {{ dataset[folder] }} as
@@ -34,16 +44,19 @@
 {% endmacro %}
 
 
-{% macro duckdb__show_bronze(dataset, has_rows) %}
+{#- Making the view opens every file, so it is left alone unless there is news or the project has moved. -#}
+{% macro duckdb__show_bronze(dataset, plan) %}
+    {%- set files = assay.local_path('bronze/' ~ dataset.name ~ '/rows', '/*/rows.parquet') -%}
+    {%- if not plan.has_work and assay.fetch('select 1 as found from duckdb_views() where schema_name = '
+        ~ assay.literal(dataset.bronze.schema) ~ ' and contains(sql, ' ~ assay.literal(files) ~ ')') -%}
+        {%- do return(none) -%}
+    {%- endif -%}
     {%- set sql -%}
         create or replace view {{ dataset.bronze }} as
         select * from ({{ assay.no_bronze_rows(dataset) }})
-        {%- if has_rows %}
+        {%- if plan.deliveries | selectattr('state', '==', 'landed') | first %}
         union all by name
-        select * from read_parquet(
-            {{ assay.local_path('bronze/' ~ dataset.name ~ '/rows', '/*/rows.parquet') }},
-            union_by_name = true, hive_partitioning = false
-        )
+        select * from read_parquet({{ files }}, union_by_name = true, hive_partitioning = false)
         where _delivery_id in (select delivery_id from {{ dataset.manifests }} where state = 'landed')
         {%- endif %}
     {%- endset -%}

@@ -43,6 +43,7 @@ macros:
   - {name: content_hash, config: *internal}
   - {name: copy_to_table_bucket, config: *internal}
   - {name: counted, config: *internal}
+  - {name: create_bronze_schema, config: *internal}
   - {name: create_scratch, config: *internal}
   - {name: create_table, config: *internal}
   - {name: dataset, config: *internal}
@@ -93,6 +94,7 @@ macros:
   - {name: iso_moment, config: *internal}
   - {name: joined_lines, config: *internal}
   - {name: judged_rows, config: *internal}
+  - {name: keep_published_files, config: *internal}
   - {name: key_changes, config: *internal}
   - {name: key_text, config: *internal}
   - {name: landed_deliveries, config: *internal}
@@ -198,4 +200,5 @@ macros:
   - {name: user_sql, config: *internal}
   - {name: value_setting_kinds, config: *internal}
   - {name: version_group, config: *internal}
+  - {name: watch_tables, config: *internal}
   - {name: with_decimal_marks, config: *internal}

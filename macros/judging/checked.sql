@@ -138,7 +138,7 @@ having count(*) > 1
 {% macro typed_with_repeats(dataset) -%}
 typed
     {%- for rule in dataset.rules if rule.unique %}
-    left join {{ rule.repeats }}
+    left join (select * from {{ rule.repeats }}) as {{ rule.repeats }}
         on _{{ rule.repeats }} = _delivery
         {%- for column in rule.unique %} and _{{ rule.repeats }}_{{ loop.index }} = {{ column }}{% endfor %}
     {%- endfor %}

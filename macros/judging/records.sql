@@ -56,16 +56,16 @@ from {{ dataset.bronze if pending is none else assay.bronze_rows(dataset, pendin
 {% endmacro %}
 
 
-{#- By delivery, the columns with text that can only have a decimal comma: 12,5 or 0,125 or 1.234,567. -#}
+{#- By delivery, the columns with text that only a decimal comma explains: 12,5 or 0,125 or 1.234.567. -#}
 {% macro decimal_commas(dataset, columns, deliveries) -%}
 select
     {%- for column in columns %}
     bool_or({{ assay.matches(
-        assay.raw(column), ',([0-9]{1,2}|[0-9]{4,})[^0-9,.]*$|(^[^0-9]*0|[0-9][^,]?[0-9]{3}),[0-9]{3}'
+        assay.raw(column), ',([0-9]{1,2}|[0-9]{4,})[^0-9,.]*$|(^[^0-9]*0|[0-9][^,]?[0-9]{3}),[0-9]{3}|[0-9]([.][0-9]{3}){2}'
     ) }}) as _comma_{{ column.number }},
     {%- endfor %}
     _delivery
 from {{ 'bronze' if deliveries is none else '(' ~ assay.bronze_text(dataset, deliveries) ~ ') as bronze' }}
-where {% for column in columns %}{{ ' or ' if not loop.first }}{{ assay.raw(column) }} like '%,%'{% endfor %}
+where {% for column in columns %}{{ ' or ' if not loop.first }}({{ assay.raw(column) }} like '%,%' or {{ assay.raw(column) }} like '%.%.%'){% endfor %}
 group by _delivery
 {%- endmacro %}

@@ -21,7 +21,8 @@ with deliveries as (
         delivery_id as _delivery_id,
         source_file as _source_file,
         cast(landed_at as timestamp) as _landed_at,
-        landed_at as _landed_at_text
+        landed_at as _landed_at_text,
+        rows_read as _rows_read
     from {{ dataset.manifests }}
     where {{ assay.among('sequence', judged) }}
 
@@ -73,7 +74,7 @@ failures as (
 
 declared as (
 
-    select _id as _delivery, rule, scope, threshold, can_hold
+    select _id as _delivery, _rows_read, rule, scope, threshold, can_hold
     from deliveries
     inner join rules on deliveries._landed_at_text >= rules.since
 
@@ -89,6 +90,7 @@ measured as (
         coalesce(rows_failed, 0) as rows_failed,
         coalesce(threshold, 1) as threshold,
         coalesce(can_hold, failures.rule like '%\_is\_unambiguous' escape '\') as can_hold,
+        coalesce(_rows_read > 0 and sizes is null, false) as is_unevaluated,
         first_row,
         first_reason
     from declared
@@ -108,13 +110,13 @@ judged as (
     'kind': "'rule'",
     'delivery': 'delivery',
     'rule': 'rule',
-    'outcome': "if(has_failed, 'Failed', 'Passed')",
+    'outcome': "if(has_failed or is_unevaluated, 'Failed', 'Passed')",
     'rows_checked': 'rows_checked',
     'rows_failed': 'rows_failed',
     'metric': 'cast(rows_checked - rows_failed as double) / nullif(rows_checked, 0)',
     'status': "if(has_failed and can_hold, 'held', null)",
-    'reason': "cast(rows_failed as varchar) || ' of ' || cast(rows_checked as varchar) || ' rows failed, first at row '"
-        ~ " || cast(first_row as varchar) || coalesce(': ' || first_reason, '')",
+    'reason': "if(is_unevaluated, 'no row is well formed', cast(rows_failed as varchar) || ' of ' || cast(rows_checked as varchar) || ' rows failed, first at row '"
+        ~ " || cast(first_row as varchar) || coalesce(': ' || first_reason, ''))",
 }) }}
 from judged
 {%- endmacro %}

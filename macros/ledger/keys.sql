@@ -2,8 +2,8 @@
     Comparing keys. Only rows that share a key are ranked, and only what is not the ordinary case is stored:
 
     outcome        duplicate: a copy or a superseded version; conflict: rejected for sharing its key
-    valid_version  on a rejected row whose key has a valid one: later; or earlier; or last, if that is
-                   earlier and this is the key's newest row
+    valid_version  on a rejected row whose key has a valid one: later, which resolves it, or earlier;
+                   last is earlier, on just one row of each such key
 -#}
 
 {#- The deliveries whose part in the comparison is not what the ledger has. -#}
@@ -98,6 +98,11 @@ compared as (
     select
         *,
         cast(_place as bigint) * 10000000000 + _source_row as _order,
+        {%- if order_by %}
+        row_number() over (
+            partition by {{ key }} order by {{ order_by | join(' nulls first, ') }} nulls first, _place, _source_row
+        ) as _seniority,
+        {%- endif %}
         {%- if dataset.on_duplicate == 'reject' %}
         -- An invalid row in another delivery is not a rival, or it could never be corrected.
         _is_valid and (
@@ -130,8 +135,14 @@ ranked as (
                 _place desc,
                 _source_row
         ) as _rank,
-        max(if(_is_valid and not _is_conflict, _order, null)) over (partition by {{ key }}) as _last_valid,
-        max(_order) over (partition by {{ key }}) as _newest
+        {%- set latest = 'max(if(_is_valid and not _is_conflict, {0}, null)) over (partition by ' ~ key ~ ') > {0}' %}
+        case
+            when _is_valid and not _is_conflict then null
+            {%- if order_by %}
+            when {{ order_by | join(' is not null and ') }} is not null then {{ latest.format('_seniority') }}
+            {%- endif %}
+            else {{ latest.format('_order') }}
+        end as _is_resolved
     from compared
 
 ),
@@ -146,9 +157,8 @@ decided as (
         _old_raw,
         case when _is_conflict then 'conflict' when _is_valid and _rank > 1 then 'duplicate' end as _outcome,
         case
-            when _is_valid and not _is_conflict then null
-            when _last_valid > _order then 'later'
-            when _last_valid < _order then if(_order = _newest, 'last', 'earlier')
+            when _is_resolved then 'later'
+            when not _is_resolved then if(_order = max(if(not _is_resolved, _order, null)) over (partition by {{ key }}), 'last', 'earlier')
         end as _version
     from ranked
 

@@ -23,6 +23,14 @@
             {%- do assay.refuse(dataset.file, 'the lookup ' ~ relation.identifier,
                 'it has no column ' ~ column ~ '. Set `field` to one of: ' ~ quoted | join(', ') ~ '.') -%}
         {%- endfor -%}
+        {%- for rule in dataset.rules if rule.compares and rule.compares.relation == name -%}
+            {%- set field = known[quoted.index(rule.compares.field | lower)] -%}
+            {%- if (modules.re.match('(?i)(var)?char|string|text|enum', field.dtype) is not none) != rule.compares.is_text -%}
+                {%- do assay.refuse(dataset.file, 'the rule ' ~ rule.name, relation.identifier ~ '.' ~ field.name ~ ' is '
+                    ~ field.dtype | lower ~ ' and the column is ' ~ dataset.columns[rule.column - 1].type ~ ', so 007 and 7'
+                    ~ ' could be confused. Make the types agree; for a seed, with `column_types`.') -%}
+            {%- endif -%}
+        {%- endfor -%}
         {%- set hash = assay.hash_of(quoted if none in columns else columns | unique | list) -%}
         {%- do sums.append('(select ' ~ assay.dialect().checksum.format(hash) ~ ' from ' ~ name ~ ') as sum_' ~ loop.index) -%}
     {%- endfor -%}
@@ -31,7 +39,11 @@
 
 
 {#- The deliveries with a row whose stored verdict the lookups no longer give. -#}
-{% macro touched_by_lookups(dataset) %}
+{% macro touched_by_lookups(dataset, markers) %}
+    {#- Which rows a filter covered is not stored, so a change to that cannot be traced. -#}
+    {%- if dataset.rules | selectattr('scope_reads_lookups') | first -%}
+        {%- do return(markers) -%}
+    {%- endif -%}
     {%- set sql = assay.dialect() -%}
     {%- set query -%}
         select distinct _delivery

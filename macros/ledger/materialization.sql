@@ -2,15 +2,14 @@
 {% materialization assay_verdicts, default %}
     {%- set dataset = assay.dataset(assay.own_dataset_name('verdicts')) -%}
     {%- do assay.check_yaml_text(dataset) -%}
+    {%- do assay.refuse_partial_build() -%}
+    {%- do assay.open_bronze(dataset) -%}
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {%- do adapter.execute('select 1', auto_begin=true) if assay.dialect().has_transactions -%}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
-    {%- do assay.open_bronze(dataset) -%}
     {%- set plan = assay.plan(dataset) -%}
-    {%- if plan.has_work or not load_relation(dataset.bronze) -%}
-        {%- do assay.show_bronze(dataset, plan.deliveries | selectattr('state', '==', 'landed') | first) -%}
-    {%- endif -%}
+    {%- do assay.show_bronze(dataset, plan) -%}
     {%- if plan.has_work -%}
         {%- set before = assay.remember_silver(dataset, plan) if plan.cause and plan.markers else none -%}
         {%- do assay.update_ledger(dataset, plan) -%}

@@ -77,6 +77,10 @@ order by 1, 4, 2
 
 {#- Why this resend must wait, if it must. -#}
 {% macro resend_clash(dataset, delivery, versions, spans) %}
+    {#- Putting the published file back takes back whatever was sent since. -#}
+    {%- if versions[0].status == 'published' and versions[0].sha256 == delivery.sha256 -%}
+        {%- do return(none) -%}
+    {%- endif -%}
     {%- set kept, lost = [], [] -%}
     {%- for version in versions -%}
         {#- An item seen again before this version is counted where it was last seen. -#}
@@ -89,11 +93,13 @@ order by 1, 4, 2
     {%- if lost_count <= (kept_count if dataset.on_resend == 'replace' else 0) -%}
         {%- do return(none) -%}
     {%- endif -%}
-    {%- do return('it resends {} without {:,} of the {} there, such as {}{} of {}. If each such file {}'.format(
+    {%- set example = lost[0] -%}
+    {%- set fix = 'If that held version was a mistake, withdraw it' if example.version.status == 'held'
+        else 'If each such file adds to the last, set `on_resend: add`' if dataset.on_resend == 'replace'
+        else 'If each such file stands in for the last, set `on_resend: replace`; if it adds to it, `on_resend: add`' -%}
+    {%- do return('it resends {} without {:,} of the {} there, such as {}{} of {}. {}'.format(
         delivery.source_file, lost_count,
         assay.counted(lost_count + kept_count, 'valid key' if dataset.key else 'valid row'),
-        '' if dataset.key else 'row ', lost[0].example, lost[0].version.delivery_id,
-        'adds to the last, set `on_resend: add`' if dataset.on_resend == 'replace'
-            else 'stands in for the last, set `on_resend: replace`; if it adds to it, `on_resend: add`',
+        '' if dataset.key else 'row ', example.example, example.version.delivery_id, fix,
     )) -%}
 {% endmacro %}

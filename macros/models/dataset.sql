@@ -115,4 +115,10 @@ from invalid
 inner join {{ dataset.verdicts }} as marker
     on marker.kind = 'delivery' and marker.delivery = invalid._delivery
 where marker.status in ('published', 'held')
+{%- if columns %}
+    -- The raw text is stored by position.
+    and (select {{ assay.or_fail("layout = '" ~ dataset.layout ~ "'", 'layout',
+        'The columns of ' ~ dataset.name ~ ' have changed, and only part of it was rebuilt. Run `dbt run`.') }}
+        from {{ dataset.verdicts }} where kind = 'dataset')
+{%- endif %}
 {%- endmacro %}

@@ -1,20 +1,20 @@
 {#- For `assay explain`: logs the query that finds every row with this key, in any delivery. -#}
 {% macro explain_query(name, values) %}
     {%- set dataset = assay.dataset(name) -%}
-    {%- set typed, written = [], [] -%}
+    {%- set cells, typed, written = [], [], [] -%}
     {%- for column, value in zip(dataset.key, values) -%}
-        {%- set text = assay.tidy_text('(' ~ assay.literal(value) ~ ')') -%}
-        {%- set as_type = {'number': 'decimal(38, 9)' if column.scale is not none else 'double', 'time': 'timestamp'} -%}
-        {%- do typed.append(column.sql ~ ' = ' ~ (
-            'try_cast(' ~ text ~ ' as ' ~ as_type.get(column.family, column.type) ~ ')' if column.family != 'text'
-            else column.letter_case ~ '(' ~ text ~ ')' if column.letter_case else '(' ~ text ~ ')'
-        )) -%}
+        {%- do cells.append('cast(' ~ assay.literal(value) ~ ' as varchar) as ' ~ assay.raw(column)) -%}
+        {%- do typed.append(column.sql ~ ' = (select ' ~ column.sql ~ ' from typed)') -%}
         {#- A key that could not be read, or a record that could not be split, has only its text. -#}
         {%- do written.append('(trim(_raw[' ~ column.number ~ ']) = ' ~ assay.literal(value) ~ ' or ' ~ assay.matches(
             '_raw[' ~ (dataset.columns | length + 1) ~ ']', '(^|[,;|\\t" ])' ~ assay.regex_for(value) ~ '($|[,;|\\t" ])'
         ) ~ ')') -%}
     {%- endfor -%}
+    {#- The key is read as it would be in a file. -#}
+    {%- set key = assay.with_decimal_marks(dict(dataset, columns=dataset.key), []) -%}
     {%- set sql -%}
+{{ assay.typed_rows(key, 'select ' ~ cells | join(', ')) }}
+
 select
     marker.delivery_id,
     marker.source_file,

@@ -17,8 +17,8 @@ macros:
     description: The whole of `dq_deliveries.sql`. It covers the datasets in the var `assay_datasets`.
   - name: rule_results
     description: The whole of `dq_rule_results.sql`. It covers the datasets in the var `assay_datasets`.
-  - name: refuse_empty_build
-    description: A pre-hook that stops `dbt run --empty` from emptying a published table.
+  - name: refuse_partial_build
+    description: A pre-hook that refuses `--empty` and `--sample`, except on the `dev` and `ci` targets.
   - name: rows_reconcile
     description: >
       The whole of a singular test. It fails if a delivery's counts do not add up, or differ from

@@ -84,12 +84,3 @@ where results.kind = 'rule'
         select cast(null as varchar) as dataset, * from ({{ assay.ledger_select({}) if execute }}) as nothing where false
     {%- endfor -%}
 {% endmacro %}
-
-
-{#- A pre-hook for published tables, which `dbt run --empty` would leave with no rows. -#}
-{% macro refuse_empty_build() %}
-    {%- if execute and invocation_args_dict.get('empty') and target.name not in ['dev', 'ci'] -%}
-        {%- do exceptions.raise_compiler_error('--empty would publish ' ~ model.name ~ ' with no rows.'
-            ~ ' Leave the flag out, or use the dev or ci target.') -%}
-    {%- endif -%}
-{% endmacro %}

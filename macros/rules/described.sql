@@ -14,7 +14,7 @@
     {%- endif -%}
     {%- set reserved = ['row_is_well_formed', 'key_is_consistent', 'key_is_unique'] -%}
     {%- for column in dataset.columns -%}
-        {%- do reserved.extend([column.name ~ '_is_readable', column.name ~ '_is_unambiguous']) -%}
+        {%- do reserved.extend([column.name ~ '_is_readable', column.name ~ '_is_unambiguous', column.name ~ '_completes_the_key']) -%}
     {%- endfor -%}
 
     {%- set types, rules = assay.rule_types(), {} -%}
@@ -63,9 +63,9 @@
     {%- set kinds = dict(assay.common_rule_arguments(), **type.arguments) -%}
     {%- do assay.check_rule_config(at, node, kinds) -%}
 
-    {%- set given, lookups = {}, {} -%}
+    {%- set given = {} -%}
     {%- for key, value in node.test_metadata.kwargs.items() if key not in ['model', 'column_name'] -%}
-        {%- do given.update({key: value if key == 'to' else assay.rendered_argument(at, value, nodes, lookups)}) -%}
+        {%- do given.update({key: value if key == 'to' else assay.rendered_argument(at, value, nodes)}) -%}
     {%- endfor -%}
     {%- set arguments = assay.checked_settings(at, given, kinds) -%}
     {%- if type.needs and not type.needs | select('in', arguments) | list -%}
@@ -82,11 +82,12 @@
     {%- endif -%}
 
     {%- set rule = assay.plain_rule(node.name, column) -%}
-    {%- do rule.update(lookups=lookups, action=arguments.get('action', 'reject'), threshold=arguments.get('threshold')) -%}
+    {%- do rule.update(action=arguments.get('action', 'reject'), threshold=arguments.get('threshold')) -%}
     {%- set scene = {'at': at, 'column': column, 'dataset': dataset, 'nodes': nodes, 'rule': rule} -%}
     {%- do rule.update(assay[type_name ~ '_rule'](scene, arguments)) -%}
     {%- if node.config.where -%}
-        {%- do rule.update(where=assay.user_sql(scene, 'where', node.config.where).sql) -%}
+        {%- set filter = assay.user_sql(scene, 'where', node.config.where) -%}
+        {%- do rule.update(where=filter.sql, scope_reads_lookups=filter.has_subquery) -%}
     {%- endif -%}
     {%- do rule.update(since=[rule.since or '', arguments.get('since', '')] | max or none) -%}
 
@@ -119,12 +120,12 @@
 {% endmacro %}
 
 
-{#- Renders an argument as dbt does for the test. Models that it names are added to `lookups`. -#}
-{% macro rendered_argument(at, value, nodes, lookups) %}
+{#- Renders an argument as dbt does for the test. -#}
+{% macro rendered_argument(at, value, nodes) %}
     {%- if value is sequence and value is not string and value is not mapping -%}
         {%- set items = [] -%}
         {%- for item in value -%}
-            {%- do items.append(assay.rendered_argument(at, item, nodes, lookups)) -%}
+            {%- do items.append(assay.rendered_argument(at, item, nodes)) -%}
         {%- endfor -%}
         {%- do return(items) -%}
     {%- elif value is not string -%}
@@ -136,7 +137,6 @@
     {%- set text = {'value': value} -%}
     {%- for call in modules.re.findall('[{][{]\\s*(?:ref|source)\\s*[(][^)]*[)]\\s*[}][}]', value) -%}
         {%- set relation = assay.lookup_relation(at, call, nodes) -%}
-        {%- do lookups.update({relation: none}) -%}
         {%- do text.update(value=text.value.replace(call, relation)) -%}
     {%- endfor -%}
     {%- do return(render(text.value) if '{' in text.value else text.value) -%}

@@ -53,12 +53,12 @@ where {{ sql.contains.format('failure_reasons', assay.literal(rule.name)) }}
 union all
 
 -- A rule that was not evaluated does not pass.
-select null, null, 'No delivery has been judged yet.'
+select null, null, 'The rule has not been applied to any delivery yet.'
 from {{ dataset.verdicts }}
 where kind = 'dataset' and {{ assay.or_fail(
     "fingerprint = '" ~ dataset.fingerprint ~ "'", 'fingerprint',
     'The rules of ' ~ dataset.name ~ ' have changed since its rows were judged. Run `dbt run`.',
-    then='not exists (select 1 from recent)',
+    then='not exists (select 1 from ' ~ dataset.verdicts ~ " where kind = 'rule' and rule = " ~ assay.literal(rule.name) ~ ')',
 ) }}
     {%- endif -%}
 {% endmacro %}

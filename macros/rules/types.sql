@@ -69,10 +69,15 @@
 
 
 {% macro pattern_rule(scene, arguments) %}
-    {%- set unescaped = modules.re.sub('\\\\[^1-9]', '', arguments.regex) -%}
+    {%- set unescaped = modules.re.sub('\\\\[^1-9]', 'x', arguments.regex) -%}
     {%- if modules.re.search('[(][?]<?[=!]|\\\\[1-9]', unescaped) -%}
         {%- do assay.refuse(scene.at[0], scene.at[1],
             '`regex` has a look-around or a back-reference, which DuckDB cannot run. Rewrite it without.') -%}
+    {%- endif -%}
+    {%- set bare = modules.re.sub('\\[\\^?\\]?(?:\\[:\\w+:\\]|[^]])*\\]', '', unescaped) -%}
+    {%- if '[' in bare or '\\' in bare or bare.count('(') != bare.count(')') -%}
+        {%- do assay.refuse(scene.at[0], scene.at[1],
+            '`regex` has a bracket that is not closed. To match a bracket itself, put a backslash before it.') -%}
     {%- endif -%}
     {%- do return({
         'passes': assay.matches(scene.column.sql, '\\A(?:' ~ arguments.regex ~ ')\\z'),
@@ -110,6 +115,7 @@
         'passes': assay.comparable(scene, arguments, scene.column.sql)
             ~ ' in (select ' ~ known ~ ' from ' ~ relation ~ ' as lookup)',
         'lookups': {relation: [quoted]},
+        'compares': {'relation': relation, 'field': quoted, 'is_text': scene.column.family == 'text'},
         'complaint': assay.complaint('is not in ' ~ relation.split('.')[-1].strip('"') ~ '.' ~ field),
     }) -%}
 {% endmacro %}
@@ -136,6 +142,12 @@
         {%- do scene.rule.numbers.append(limit) if not is_typed -%}
         {%- do tests.append(value ~ ' ' ~ operator ~ ' ' ~ limit) -%}
         {%- do words.append(bound.replace('_', ' ') ~ ' ' ~ arguments[bound]) -%}
+    {%- endfor -%}
+    {%- for low in ['above', 'at_least'] if low in arguments -%}
+        {%- for high in ['below', 'at_most'] if arguments.get(high) is number and arguments[low] is number
+            and arguments[low] > arguments[high] -%}
+            {%- do assay.refuse(scene.at[0], scene.at[1], '`' ~ low ~ '` is more than `' ~ high ~ '`, so no row could pass. Swap them.') -%}
+        {%- endfor -%}
     {%- endfor -%}
     {%- do return({
         'passes': tests | join(' and '), 'complaint': assay.complaint(wording.format(words | join(' and '))),

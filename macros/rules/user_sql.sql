@@ -4,7 +4,7 @@
     {%- set text = text | string | trim -%}
     {%- set code = modules.re.sub("'[^']*'|--[^\\n]*|/[*].*?[*]/", ' ', text, flags=modules.re.S) | lower -%}
     {%- set clock = modules.re.search(
-        '\\b(current_(date|time|timestamp)|localtime(stamp)?|(now|today|rand|random|uuid)\\s*[(])', code
+        '\\b(current_(date|time|timestamp)|localtime(stamp)?|(now|today|age|rand|random|uuid|get_current_\\w+|transaction_timestamp)\\s*[(])', code
     ) -%}
     {%- if clock -%}
         {%- do assay.refuse(scene.at[0], scene.at[1], '`' ~ key ~ '` uses ' ~ clock.group().rstrip('( ')
@@ -15,21 +15,39 @@
             ~ ' with its quotes and brackets closed and no semicolon.') -%}
     {%- endif -%}
 
+    {%- set code = modules.re.sub('extract\\s*[(]\\s*\\w+\\s+from|distinct\\s+from', ' ', code) -%}
     {%- set words = modules.re.findall('(?<![\\w.])([a-z_]\\w*)\\b(?!\\s*[(])', code) -%}
-    {#- A subquery or a lambda brings names of its own, so the engine is left to check those. -#}
+    {%- set names = scene.dataset.columns | map(attribute='name') | list -%}
     {%- set has_subquery = 'select' in words -%}
-    {%- if not has_subquery and '->' not in code and 'lambda' not in words -%}
-        {%- set names = scene.dataset.columns | map(attribute='name') | list -%}
+    {#- A subquery or a lambda brings names of its own, so the engine is left to check those. -#}
+    {%- if has_subquery -%}
+        {%- do assay.watch_tables(scene, code, names) -%}
+    {%- elif '->' not in code and 'lambda' not in words -%}
         {%- set unknown = words | reject('in', names) | reject('in', assay.sql_words()) | list -%}
         {%- do assay.named_columns(scene.at, key, unknown, scene.dataset.columns) -%}
     {%- endif -%}
 
     {#- try() makes an error in one row, such as a division by zero, that row's failure. -#}
-    {%- set may_raise = not has_subquery and modules.re.search('[-+*/%]|\\w\\s*[(]', code) -%}
     {%- do return({
-        'sql': ('try(' if may_raise else '(') ~ text ~ ('\n' if '--' in text else '') ~ ')',
+        'sql': ('(' if has_subquery else 'try(') ~ text ~ ('\n' if '--' in text else '') ~ ')',
+        'has_subquery': has_subquery,
         'columns': scene.dataset.columns | selectattr('name', 'in', words) | list,
     }) -%}
+{% endmacro %}
+
+
+{#- A subquery may read only the dataset's lookups, since a change to any other table would go unnoticed. -#}
+{% macro watch_tables(scene, code, column_names) %}
+    {%- set declared = [] -%}
+    {%- for name in scene.nodes.lookups -%}
+        {%- set relation = assay.lookup_relation(scene.at, name, scene.nodes) -%}
+        {%- do scene.rule.lookups.update({relation: none}) -%}
+        {%- do declared.append(relation.split('.')[-1].strip('"') | lower) -%}
+    {%- endfor -%}
+    {%- for table in modules.re.findall('\\b(?:from|join)\\s+(?:(?:\\w+|"[^"]*")[.])*"?(\\w+)\\b(?![".]?\\s*[(.])', code)
+        if table not in declared + column_names -%}
+        {%- do assay.lookup_relation(scene.at, table, {'lookups': {}, 'verdicts': scene.nodes.verdicts}) -%}
+    {%- endfor -%}
 {% endmacro %}
 
 

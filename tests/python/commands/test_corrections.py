@@ -215,3 +215,50 @@ def test_source_freshness_notices_a_feed_that_stops(example):
     assert example.dbt("source", "freshness").status("bronze_orders") == "pass"
     # The old delivery's rejected rows are now outside the newest week.
     assert "Tests  10 passed\n" in summary
+
+
+def test_putting_the_published_file_back_ends_a_wrong_resend(example):
+    original = (example.root / "inbox/orders/orders.csv").read_bytes()
+    for content in (original, orders(order("X1")), original):
+        example.deliver("orders", "orders.csv", content)
+        example.land()
+    example.assay("run").expect(0)
+    assert (statuses(example), example.gold()) == (["replaced", "replaced", "published"], GOLD)
+
+
+def test_a_change_of_columns_never_shows_wrong_or_missing_rows(tmp_path):
+    lab = Lab(tmp_path)
+    day, file = column("day", "date"), column("source_file", "varchar", rule("required"))
+    lab.define("days", [day, file], key="day")
+    lab.deliver("days", "a.csv", "day,source_file\n20 Aug 2026,x\n21 Aug 2026,\n")
+    lab.build()
+    assert "is in silver_days" in lab.assay("explain", "days", "August 20, 2026").out
+    assert lab.assay("rejects", "days").out.startswith("day,source_file,assay_source_file,")
+
+    lab.define("days", [file, day], key="day")
+    lab.dbt("run", "--select", "+silver_days").expect(0)
+    assert "only part of it" in lab.assay("query", "from rejected_days").expect(2).err
+
+    lab.define("days", [file, day, column("tip")], key="day")
+    assert "would now refuse days-000001 (a.csv)" in lab.assay("run").expect(2).err
+    assert lab.tuples("select day from silver_days") == [("2026-08-20",)]
+
+
+def test_a_project_that_has_moved(example):
+    example.assay("run").expect(0)
+    example.root = example.root.rename(example.root.with_name("moved"))
+    assert "accepted" in example.assay("explain", "orders", "O1001").expect(0).out
+    example.assay("run").expect(0)
+    assert example.dbt("source", "freshness").status("bronze_orders") == "pass"
+
+
+def test_threads_and_a_schema_for_each_layer(tmp_path):
+    lab = Lab(tmp_path)
+    lab.edit("profiles.yml", "threads: 1", "threads: 4")
+    for name in "abcd":
+        lab.define(name, [column("id", "varchar", rule("required"))])
+        lab.edit(f"models/{name}/{name}.yml", "target.schema", "''raw''")
+        lab.edit(f"models/{name}/silver_{name}.sql", "{{", "{{ config(schema='curated') }}{{")
+        lab.deliver(name, "a.csv", f"id\n{name}\n")
+    lab.assay("run").expect(0)
+    assert lab.tuples("select id from raw.bronze_a union all select id from silver_d") == [("a",), ("d",)]

@@ -88,8 +88,11 @@ class _Judgement:
             return True
         if rules.action == "hold" and any(row.amount < rules.minimum for row in delivery.rows):
             return True
+        is_put_back = any(
+            self.status[v] == "published" and v.rows == delivery.rows for v in versions
+        )
         earlier = Counter()
-        for version in versions:
+        for version in [] if is_put_back else versions:
             earlier |= self.holdings(version)
         lost = (earlier - self.holdings(delivery)).total()
         if lost > (earlier.total() / 2 if rules.on_resend == "replace" else 0):
@@ -157,9 +160,13 @@ class _Judgement:
 
         for at in sorted(rivals, key=merit)[:-1]:
             verdicts[at] = "duplicate"
-        order = {at: (self.place[at[0]], at[1]) for at in same}
-        return {
-            at
-            for at in same
-            if verdicts[at] == "rejected" and any(order[rival] > order[at] for rival in rivals)
-        }
+
+        def is_later(rival, at):
+            by_version = self.rules.order_by and same[at].version is not None
+            later, earlier = (
+                (merit(x)[0] * by_version, self.place[x[0]], x[1]) for x in (rival, at)
+            )
+            return later > earlier
+
+        rejected = (at for at in same if verdicts[at] == "rejected")
+        return {at for at in rejected if any(is_later(rival, at) for rival in rivals)}

@@ -85,7 +85,7 @@ def test_no_selection_or_flag_publishes_part_of_the_data(new_lab):
     lab.land()
     for flags, code, silver, gold in [
         ("--full-refresh --exclude verdicts_sales", 0, "ab", "ab"),
-        ("--empty", 1, "abc", "ab"),
+        ("--empty", 1, "ab", "ab"),
         ("--full-refresh --select verdicts_sales", 0, "abc", "ab"),
         ("--select gold_ids", 0, "abc", "abc"),
     ]:
@@ -93,3 +93,17 @@ def test_no_selection_or_flag_publishes_part_of_the_data(new_lab):
         assert lab.tuples("select id from silver_sales order by id") == list(zip(silver)), flags
         assert lab.tuples("select id from gold_ids order by id") == list(zip(gold)), flags
         assert lab.tuples("select sum(rows_accepted) from dq_deliveries") == [(len(silver),)], flags
+
+
+def test_a_lookup_in_a_rules_own_sql_is_watched(new_lab):
+    lab = new_lab()
+    known = rule("expression", "known", expression="shop in (select shop from {{ ref('shops') }})")
+    noted = rule("required", "noted", where="shop in (select shop from shops where is_strict)")
+    columns = [column("shop", "varchar", known), column("note", "varchar", noted)]
+    lab.define("sales", columns, lookups=["shops"], max_rejected=1)
+    lab.deliver("sales", "a.csv", "shop,note\na,\nb,\n")
+    for seed, published in [("a,false", "a"), ("a,true\nb,false", "b")]:
+        lab.write("seeds/shops.csv", f"shop,is_strict\n{seed}\n")
+        lab.dbt("seed").expect(0)
+        lab.build()
+        assert lab.tuples("select shop from silver_sales") == [(published,)]

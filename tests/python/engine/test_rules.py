@@ -35,6 +35,7 @@ COLUMNS = [
     column("shop", "varchar", rule("exists_in", "exists_in", to="ref('shops')", field="shop")),
     column("select", "integer", rule("required", "filtered", where="kind = 'timed'")),
     column("kind", "varchar"),
+    column("rowid", optional=True),
     column("day", "date", rule("range", "dates", at_least="2026-01-01", allow_missing=True)),
     column("ratio", "double", rule("range", "doubles", at_most=0.1)),
     column("tip", "integer", rule("range", "optional", above=0), optional=True),
@@ -42,6 +43,7 @@ COLUMNS = [
 MODEL_RULES = [
     rule("expression", "across", expression="kind <> 'cheap' or amount < 10"),
     rule("expression", "not_future", expression="day is null or day <= _landed_at"),
+    rule("expression", "future", expression="extract(year from day) < 0", since="2999-01-01"),
     rule("unique_in_delivery", "unique_pair", columns=["code", "day"], where="kind = 'pair'"),
 ]
 GOOD = {
@@ -118,6 +120,7 @@ def lab(new_lab):
         "over_half.csv": numbers("5,1,-1", "5,1,-2", "5,1,1"),
         "warned.csv": numbers("6,1,0", "6,2,0"),
         "empty.csv": numbers(),
+        "narrow.csv": numbers("7"),
     }
     for name, text in files.items():
         lab.deliver("holds", name, text)
@@ -180,7 +183,7 @@ def test_each_rule_is_a_dbt_test_that_counts_its_rows(lab, rejected):
         rows = sum(name in row["failure_reasons"] for row in rejected)
         assert (lab.built.status(name), lab.built.nodes[name].failures) == ("warn", rows)
     assert (lab.built.status("warning"), lab.built.nodes["warning"].failures) == ("warn", 1)
-    assert lab.built.status("optional") == "pass"
+    assert (lab.built.status("optional"), lab.built.status("future")) == ("pass", "warn")
     assert lab.built.status("rows_reconcile") == "pass"
 
 
@@ -204,11 +207,16 @@ def test_holds(lab):
         ("over_half.csv", "held", 0, 2, 1),
         ("warned.csv", "published", 2, 0, 0),
         ("empty.csv", "published", 0, 0, 0),
+        ("narrow.csv", "held", 0, 1, 0),
     ]
+    assert lab.tuples(
+        "select outcome, reason from dq_rule_results "
+        "where delivery_id = 'holds-000008' and rule = 'plain'"
+    ) == [("Failed", "no row is well formed")]
     assert lab.tuples("select distinct must from silver_holds order by 1") == [(2,), (4,), (6,)]
 
 
 def test_a_hold_fails_dbt_test_and_says_why(lab):
-    assert (lab.built.code, lab.built.nodes["no_delivery_waits"].failures) == (1, 3)
+    assert (lab.built.code, lab.built.nodes["no_delivery_waits"].failures) == (1, 4)
     assert "(under_threshold.csv) is held: share: 1 of 3 rows failed" in lab.built.out
     assert "2 of its 3 rows are rejected, which is over max_rejected (0.5)" in lab.built.out

@@ -49,6 +49,8 @@ def lab(new_lab):
         ["c", "1.234", "1"],
     ]
     lab.deliver("cases", "mixed.csv", file_of(mixed))
+    points = [["id", "mixed"], ["e", "1.234.567"], ["f", "25.000"]]
+    lab.deliver("cases", "points.csv", file_of(points))
     lab.deliver("cases", "apart.csv", file_of([mixed[0], ["d", "1.234", "12,5"]]))
     lab.build()
     return lab
@@ -93,6 +95,6 @@ def test_spelling(tables, number, case):
 def test_a_decimal_comma_casts_doubt_on_its_own_column_and_delivery_only(tables):
     silver, rejected, deliveries = tables
     assert deliveries["mixed.csv"]["status"] == "held"
-    assert [rejected[id]["failure_reasons"] for id in "bc"] == [["mixed_is_unambiguous"]] * 2
+    assert [rejected[id]["failure_reasons"] for id in "bcf"] == [["mixed_is_unambiguous"]] * 3
     assert "a" not in rejected
     assert (silver["d"]["mixed"], silver["d"]["other"]) == ("1.234", "12.500")

@@ -93,6 +93,12 @@ SLIPS = {
     on_column(RULE) + "\n  - name: unit price": "list the header under `aliases`",
     on_model("config: {assay: {key: [total]}}"): "go under `config: meta: assay:`",
     on_model("data_tests: [assay.required]"): "Put it under that column's `data_tests`",
+    on_model("config: {data_tests: [assay.required]}"): "Put it beside `config`",
+    with_rule("assay.pattern: {arguments: {regex: '[a-z'}}", "varchar"): "not closed",
+    with_rule("assay.range: {arguments: {at_least: 10, at_most: 1}}"): "no row could pass",
+    with_rule("assay.expression: {arguments: {expression: total in (select n from main.t)}}"): (
+        "lookups=[ref('t')]"
+    ),
     with_settings("{key: [totals]}"): "Did you mean total?",
     with_settings("{keys: [total]}"): "Did you mean `key`?",
     with_settings("{order_by: [total]}"): "no effect without `key`",
@@ -136,3 +142,15 @@ def test_a_rule_on_another_model_is_not_ignored(example):
     path = "models/gold/gold_restaurant_metrics.yml"
     example.edit(path, "description: The restaurant.", "data_tests: [assay.required]")
     assert f"{path}, the rule" in example.assay("run").expect(2).err
+
+
+def test_a_key_written_twice_stops_plain_dbt(example):
+    example.edit("models/orders/orders.yml", "data_type: integer\n", "data_tests: []\n")
+    assert "Duplicate key 'data_tests'" in example.dbt("run").expect(2).text
+
+
+def test_a_lookup_of_another_type_is_refused(tmp_path):
+    lab = Lab(tmp_path)
+    lab.write("seeds/zips.csv", "zip\n007\n")
+    lab.define("homes", [column("zip", "varchar", rule("exists_in", to="zips"))], lookups=["zips"])
+    assert "zips.zip is integer and the column is varchar" in lab.assay("run").expect(2).err
