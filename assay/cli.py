@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` stays quick."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -141,6 +142,8 @@ assay.add_command(aws)
 
 
 def main() -> None:
+    # dbt makes millions of objects that live to the end, and the default would keep scanning them.
+    gc.set_threshold(200_000)
     os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
     try:
         assay(standalone_mode=False)

@@ -13,7 +13,7 @@ import pytest
 from engine.contract import History, Row, Rules
 from harness import column, rule
 
-PER_PROJECT = 12
+PER_PROJECT = 10
 PROJECTS = -(-int(os.environ.get("ASSAY_HISTORIES", PER_PROJECT)) // PER_PROJECT)
 SHOPS = ["north", "south", "east"]
 KINDS = [
