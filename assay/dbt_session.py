@@ -13,6 +13,7 @@ from assay.bundle import VENDORED, install_macros
 from assay.dataset import Dataset
 from assay.errors import CannotRun
 from assay.project import Project
+from assay.template_cache import cached_templates
 from assay.terminal import Activity
 from assay.warehouse import explain_failure
 
@@ -92,7 +93,8 @@ class DbtSession:
     def _invoke(self, *arguments: str) -> dbtRunnerResult:
         where = ["--project-dir", str(self._project.root), "--target", self._project.target.name]
         try:
-            result = self._runner.invoke([*arguments, *where, *_SILENT])
+            with cached_templates(self._project.root / "target" / "assay_macros"):
+                result = self._runner.invoke([*arguments, *where, *_SILENT])
         finally:
             _close_duckdb()
         if isinstance(result.exception, KeyboardInterrupt):

@@ -173,7 +173,7 @@ def _show_rows(warehouse: Warehouse, dataset: Dataset, judged: list[Row]) -> Non
     if rejected:
         _show_counts("Rejected", fetch(warehouse, f"""
             select count(*) as size, min(failure_reason) as example,
-                count(distinct failure_reason) > 1 as varies
+                min(failure_reason) < max(failure_reason) as varies
             from {dataset.tables["rejected"]}
             where _delivery_id in ({last_batch})
             group by failure_reasons
