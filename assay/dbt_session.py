@@ -75,6 +75,7 @@ class DbtSession:
         return json.loads(self.notes.pop())
 
     def build(self, *, full_refresh: bool) -> list[Outcome]:
+        self._activity.show("Building")
         # Unit tests check code, not data, so they belong to `dbt build` and pull requests.
         flags = ["--exclude-resource-type", "unit_test"] + ["--full-refresh"] * full_refresh
         results: Any = self._invoke("build", *flags).result

@@ -63,7 +63,7 @@ def test_a_kill_publishes_no_part_of_a_delivery_and_the_next_run_is_right(new_la
     (lab.root / "inbox/orders/orders.csv").unlink()
     feed = Feed(lab, 60_000 if lab.target == "local" else 100)
     lab.dbt("seed").expect(0)
-    states = [feed.deliver(0, 1)]
+    rules, states = (lab.root / YAML).read_text(), [feed.deliver(0, 1)]
     whole_run, began = start(lab), time.monotonic()
     assert whole_run.wait() == 0
     seconds = time.monotonic() - began
@@ -73,7 +73,7 @@ def test_a_kill_publishes_no_part_of_a_delivery_and_the_next_run_is_right(new_la
         day = kill % 4 + 1
         states = [states[-1], feed.deliver(day, 2 * kill + 2), feed.deliver(day - 1, 2 * kill + 3)]
         if kill % 10 == 1:
-            lab.edit(YAML, "{above: 0", "{above: 0.0")
+            lab.write(YAML, rules.replace("{above: 0}", f"{{above: -{kill}}}"))
         process = start(lab)
         time.sleep(chance.uniform(0, seconds))
         process.kill()

@@ -35,6 +35,16 @@ class Player:
         self.history = History(KINDS[seed % len(KINDS)])
         self.inbox = {}
         self.define()
+        if seed % 2:
+            # Beside this, a change is small enough for its keys to be looked up, not grouped.
+            self.deliver("old.csv", tuple(Row(f"z{n}", 1, 1, 3, "north") for n in range(150)))
+
+    def deliver(self, path, rows):
+        self.inbox[path] = rows
+        lines = [",".join("" if v is None else str(v) for v in row) for row in rows or ()]
+        text = "wrong,header" if rows is None else "\n".join([",".join(Row._fields), *lines])
+        self.lab.deliver(self.name, path, text)
+        self.history.land(path, rows)
 
     def define(self):
         rules = self.history.rules
@@ -66,7 +76,7 @@ class Player:
         )
 
     def content(self, path):
-        earlier = [d.rows for d in self.history.deliveries if d.rows]
+        earlier = [d.rows for d in self.history.deliveries if d.rows and d.path != "old.csv"]
         rows = list(self.inbox.get(path) or (self.random.choice(earlier) if earlier else ()))
         match self.random.choice(
             ["new"] * 4 + ["grown", "grown", "edited", "cut", "copy", "broken"]
@@ -101,11 +111,7 @@ class Player:
         for path in self.random.sample(
             ["p.csv", "q.csv", "r.csv", "s.csv"], self.random.randrange(4)
         ):
-            rows = self.inbox[path] = self.content(path)
-            lines = [",".join("" if v is None else str(v) for v in row) for row in rows or ()]
-            text = "wrong,header" if rows is None else "\n".join([",".join(Row._fields), *lines])
-            self.lab.deliver(self.name, path, text)
-            history.land(path, rows)
+            self.deliver(path, self.content(path))
 
     def expected(self, shops):
         statuses, verdicts, resolved = self.history.expected(shops)

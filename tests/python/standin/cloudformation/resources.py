@@ -1,6 +1,7 @@
 """Creates, updates and deletes each type of resource through the stand-in's own APIs."""
 
 import json
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,7 +13,7 @@ from standin.clients import CLOUDFORMATION_KEY, client
 
 
 @dataclass
-class Resource:
+class Resource(ABC):
     """The base of the types below. Its lower-case attributes are those that moto reads."""
 
     SERVICE: ClassVar[str]
@@ -41,15 +42,15 @@ class Resource:
             raise UnformattedGetAttTemplateException
         return self.arn
 
-    def create(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def create(self) -> None: ...
 
     def update(self, old: "Resource") -> None:
         old.delete()
         self.create()
 
-    def delete(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def delete(self) -> None: ...
 
     def call(self, method: str, **parameters: Any) -> dict[str, Any]:
         api = client(self.SERVICE, CLOUDFORMATION_KEY, self.region)
