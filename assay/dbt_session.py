@@ -1,6 +1,7 @@
 """Running dbt in this process, on a project that is parsed once."""
 
 import json
+import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +40,8 @@ class Outcome:
 
 class DbtSession:
     def __init__(self, project: Project, activity: Activity) -> None:
+        # On a full disk, each line that dbt fails to log would print a traceback.
+        logging.raiseExceptions = False
         self._project = project
         self._activity = activity
         self._runner = dbtRunner(callbacks=[self._on_event])

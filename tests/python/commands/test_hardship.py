@@ -36,6 +36,7 @@ def test_a_full_disk_loses_nothing(example, stage):
     if stage == "building":
         example.land()
     room = (example.root / "warehouse.duckdb").stat().st_size + 1_000_000
+    example.write("logs/dbt.log", b" " * room)
     run = start(example, "run", limit=(resource.RLIMIT_FSIZE, room))
     output = run.communicate()[0]
     assert run.returncode == 2, output
