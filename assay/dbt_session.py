@@ -95,7 +95,10 @@ class DbtSession:
         ]
 
     def _invoke(self, *arguments: str) -> dbtRunnerResult:
-        where = ["--project-dir", str(self._project.root), "--target", self._project.target.name]
+        target = self._project.target
+        # Naming the default would make dbt parse afresh after each plain dbt command.
+        where = [] if target.is_default else ["--target", target.name]
+        where += ["--project-dir", str(self._project.root)]
         try:
             with cached_templates(self._project.root / "target" / "assay_macros"):
                 result = self._runner.invoke([*arguments, *where, *_SILENT])

@@ -17,6 +17,8 @@ from assay.errors import CannotRun
 class Target:
     name: str
     settings: dict[str, Any]
+    is_default: bool = False
+    """Whether it was left to dbt's own choice."""
 
     def get(self, key: str, default: str = "") -> str:
         return rendered(self.settings.get(key, default))
@@ -75,6 +77,7 @@ def find_target(root: Path, profile: str, name: str | None) -> Target:
             f"{path} has no profile called {profile}. Copy it from profiles.yml.example."
         )
     outputs = entry.get("outputs") or {}
+    is_default = name is None
     name = name or os.environ.get("DBT_TARGET") or rendered(entry.get("target", "default"))
     if name not in outputs:
         is_stock = name in ("dev", "ci", "prod")
@@ -82,4 +85,4 @@ def find_target(root: Path, profile: str, name: str | None) -> Target:
             f"{path.name} has no target called {name}. It has: {', '.join(outputs)}."
             + (f" Copy {name} from profiles.yml.example." if is_stock else "")
         )
-    return Target(name, outputs[name])
+    return Target(name, outputs[name], is_default)
