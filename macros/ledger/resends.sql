@@ -30,7 +30,7 @@ versions as (
     select *
     from {{ dataset.checked }} as checked
     inner join members on members._version = checked._delivery
-    where _is_valid and {{ is_current }} and {{ assay.among('_delivery', members | map('first')) }}
+    where {{ is_current }} and {{ assay.among('_delivery', members | map('first')) }}
 
 ),
 
@@ -42,8 +42,9 @@ items as (
     from versions
     {%- if dataset.on_duplicate == 'reject' %}
     group by _path, _delivery, {{ key | join(', ') }}
-    having count(*) = 1
+    having count(*) = 1 and bool_and(_is_valid)
     {%- else %}
+    where _is_valid
     group by _path, _delivery, {{ (dataset.key + dataset.order_by) | map(attribute='sql') | join(', ') }}
     having min({{ content }}) = max({{ content }})
     {%- endif %}
@@ -55,6 +56,7 @@ items as (
         row_number() over (partition by _delivery, {{ content }} order by _source_row) as copy,
         _source_row as example
     from versions
+    where _is_valid
     {%- endif %}
 
 )

@@ -265,3 +265,13 @@ def test_threads_and_a_schema_for_each_layer(tmp_path):
         ("a",),
         ("d",),
     ]
+
+
+def test_a_resend_is_held_if_an_invalid_copy_would_get_a_key_rejected(tmp_path):
+    lab = Lab(tmp_path)
+    columns = [column("id"), column("amount", "integer", rule("range", above=0))]
+    lab.define("sales", columns, key="id", on_duplicate="reject")
+    for lines in ("a,1\n", "a,2\na,0\n"):
+        lab.deliver("sales", "sales.csv", f"id,amount\n{lines}")
+        lab.build()
+    assert statuses(lab) == ["published", "held"]
