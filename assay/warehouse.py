@@ -83,7 +83,8 @@ class _DuckDB:
         self._connection = connection
         self._bronze = project.root / "bronze"
         settings = {"TimeZone": "UTC"} | (project.target.settings.get("settings") or {})
-        for name, value in (settings | {"enable_progress_bar": False}).items():
+        settings |= {"enable_progress_bar": False, "preserve_insertion_order": True}
+        for name, value in settings.items():
             connection.execute(f"set {name} = {literal(rendered(value))}")
         schemas = connection.execute(
             "select schema_name from duckdb_schemas() where database_name = current_database() "

@@ -261,7 +261,9 @@ def test_threads_and_a_schema_for_each_layer(tmp_path):
         lab.edit(f"models/{name}/silver_{name}.sql", "{{", "{{ config(schema='curated') }}{{")
         lab.deliver(name, "a.csv", f"id\n{name}\n")
     lab.assay("run").expect(0)
-    assert lab.tuples("select id from raw.bronze_a union all select id from silver_d") == [
+    assert lab.tuples(
+        "select id from raw.bronze_a union all select id from silver_d order by id"
+    ) == [
         ("a",),
         ("d",),
     ]
