@@ -30,6 +30,8 @@ macros:
   - {name: resend_spans, config: *internal}
   - {name: run_message, config: *internal}
   - {name: settle, config: *internal}
+  - {name: hold, config: *internal}
+  - {name: rule_hold, config: *internal}
   - {name: settle_deliveries, config: *internal}
   - {name: stage_markers, config: *internal}
   - {name: stage_raw_text, config: *internal}

@@ -11,7 +11,7 @@
 -#}
 
 {% macro ledger_format_version() %}
-    {%- do return(3) -%}
+    {%- do return(4) -%}
 {% endmacro %}
 
 
@@ -19,13 +19,13 @@
     {%- do return({
         'kind': 'varchar', 'delivery': 'integer', 'rule': 'varchar', 'source_row': 'bigint',
         'delivery_id': 'varchar', 'source_file': 'varchar', 'sha256': 'varchar', 'landed_at': 'timestamp',
-        'status': 'varchar', 'reason': 'varchar', 'own_hold': 'varchar', 'rule_hold': 'varchar',
+        'status': 'varchar', 'reason': 'varchar', 'cause': 'varchar', 'own_hold': 'varchar', 'rule_hold': 'varchar',
         'clash': 'varchar', 'decision': 'varchar',
         'place': 'integer', 'batch': 'bigint', 'fingerprint': 'varchar',
         'outcome': 'varchar', 'rows_checked': 'bigint', 'rows_failed': 'bigint', 'metric': 'double',
         'expected_low': 'double', 'expected_high': 'double',
         'valid_version': 'varchar', 'raw': assay.dialect().text_array,
-        'layout': 'varchar', 'lookups': 'varchar', 'format_version': 'integer',
+        'layout': 'varchar', 'lookups': 'varchar', 'last_decision': 'integer', 'format_version': 'integer',
     }) -%}
 {% endmacro %}
 

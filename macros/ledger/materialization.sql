@@ -66,7 +66,7 @@
 
 {#- Stages the dataset's row and each marker that has changed. Returns the deliveries of those markers. -#}
 {% macro stage_markers(dataset, plan, changes) %}
-    {%- set settled = ['status', 'reason', 'rule_hold', 'clash', 'decision', 'place'] -%}
+    {%- set settled = ['status', 'reason', 'cause', 'rule_hold', 'clash', 'decision', 'place'] -%}
     {%- set rows = [] -%}
     {%- for delivery in plan.deliveries -%}
         {%- set differences = [] -%}
@@ -82,7 +82,7 @@
     {%- endfor -%}
     {%- set state = {
         'kind': 'dataset', 'delivery': 0, 'batch': plan.batch, 'fingerprint': dataset.fingerprint, 'layout': dataset.layout,
-        'lookups': plan.lookups, 'format_version': assay.ledger_format_version(),
+        'lookups': plan.lookups, 'last_decision': plan.get('last_decision'), 'format_version': assay.ledger_format_version(),
     } -%}
     {%- do assay.stage_rows(changes, rows + [state], state | list + settled + [
         'delivery_id', 'source_file', 'sha256', 'landed_at', 'own_hold', 'rows_checked', 'rows_failed',

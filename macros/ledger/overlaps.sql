@@ -49,10 +49,10 @@ order by 1, 3 desc, 2
 
 {% macro overlap_clash(delivery, overlaps) %}
     {%- for overlap in overlaps if overlap.earlier.status != 'replaced' -%}
-        {%- do return('{:,} of its {} already in {}, and would be counted twice'.format(
+        {%- do return(assay.hold('{:,} of its {} already in {}, and would be counted twice'.format(
             overlap.size, assay.counted(delivery.rows_read - delivery.rows_failed, 'valid row is', 'valid rows are'),
             assay.named(overlap.earlier),
-        )) -%}
+        ))) -%}
     {%- endfor -%}
     {%- do return(none) -%}
 {% endmacro %}

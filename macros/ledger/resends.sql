@@ -99,9 +99,11 @@ order by 1, 4, 2
     {%- set fix = 'If that held version was a mistake, withdraw it' if example.version.status == 'held'
         else 'If each such file adds to the last, set `on_resend: add`' if dataset.on_resend == 'replace'
         else 'If each such file stands in for the last, set `on_resend: replace`; if it adds to it, `on_resend: add`' -%}
-    {%- do return('it resends {} without {:,} of the {} there, such as {}{} of {}. {}'.format(
-        delivery.source_file, lost_count,
-        assay.counted(lost_count + kept_count, 'valid key' if dataset.key else 'valid row'),
-        '' if dataset.key else 'row ', example.example, example.version.delivery_id, fix,
+    {%- set loss = 'it resends {} without {:,} of the {} there'.format(
+        delivery.source_file, lost_count, assay.counted(lost_count + kept_count, 'valid key' if dataset.key else 'valid row'),
+    ) -%}
+    {%- do return(assay.hold(
+        '{}, such as {}{} of {}. {}'.format(loss, '' if dataset.key else 'row ', example.example, example.version.delivery_id, fix),
+        loss ~ '. ' ~ fix,
     )) -%}
 {% endmacro %}

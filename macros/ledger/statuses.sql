@@ -35,7 +35,7 @@
         ) if failed * 1000000000 > billionths * read else none -%}
         {%- do delivery.update(
             batch=batch, rows_failed=failed,
-            own_hold=holds[delivery.sequence].hold if delivery.sequence in holds else too_many,
+            own_hold=assay.rule_hold(holds[delivery.sequence].hold) if delivery.sequence in holds else too_many and assay.hold(too_many),
         ) -%}
     {%- endfor -%}
 {% endmacro %}
@@ -76,9 +76,10 @@
     {%- set by_sequence = dict(zip(plan.deliveries | map(attribute='sequence'), plan.deliveries)) -%}
     {%- for delivery in plan.deliveries if delivery.status == 'duplicate' -%}
         {%- set original = by_sequence.get(delivery.duplicate_of) -%}
-        {%- do delivery.update(reason='same bytes as ' ~ (
+        {%- set reason = 'same bytes as ' ~ (
             assay.named(original) ~ ', which is ' ~ original.status if original else 'a delivery outside this build'
-        )) -%}
+        ) -%}
+        {%- do delivery.update(reason=reason, cause=reason) -%}
     {%- endfor -%}
 {% endmacro %}
 
@@ -86,27 +87,39 @@
 {% macro settle(dataset, delivery, standing) %}
     {%- set hold = delivery.get('own_hold') or delivery.rule_hold or delivery.clash -%}
     {%- if delivery.is_withdrawn -%}
-        {%- set status, reason = 'withdrawn', delivery.decision -%}
+        {%- set status, reason, cause = 'withdrawn', delivery.decision, 'withdrawn by a recorded decision' -%}
     {%- elif delivery.state != 'landed' -%}
-        {%- set status, reason = delivery.state, delivery.refusal -%}
+        {%- set status, reason, cause = delivery.state, delivery.refusal, 'it could not be read' -%}
     {%- elif hold and not delivery.decision -%}
-        {%- set status, reason = 'held', hold -%}
+        {%- set status, (reason, cause) = 'held', fromjson(hold) -%}
     {%- else -%}
-        {%- set status, reason = 'published', delivery.decision if hold else none -%}
+        {%- set status, reason, cause = 'published', delivery.decision if hold else none, 'released from a hold' if hold else none -%}
     {%- endif -%}
-    {%- do delivery.update(status=status, reason=reason, place=delivery.sequence) -%}
+    {%- do delivery.update(status=status, reason=reason, cause=cause, place=delivery.sequence) -%}
 
     {%- if status in ['published', 'held', 'refused'] -%}
         {%- set versions = standing.setdefault(assay.version_group(dataset, delivery), []) -%}
         {%- if status == 'published' and versions -%}
             {%- do delivery.update(place=versions[0].place) -%}
             {%- for version in versions -%}
-                {%- do version.update(status='replaced', reason='replaced by ' ~ delivery.delivery_id, replaced_by=delivery.sequence) -%}
+                {%- set reason = 'replaced by ' ~ delivery.delivery_id -%}
+                {%- do version.update(status='replaced', reason=reason, cause=reason, replaced_by=delivery.sequence) -%}
             {%- endfor -%}
             {%- do versions.clear() -%}
         {%- endif -%}
         {%- do versions.append(delivery) -%}
     {%- endif -%}
+{% endmacro %}
+
+
+{#- A hold as the ledger keeps it. `cause` is the same reason with no cell's value, for logs and shared reports. -#}
+{% macro hold(reason, cause=none) %}
+    {%- do return(tojson([reason, cause or reason])) -%}
+{% endmacro %}
+
+
+{% macro rule_hold(reason) %}
+    {%- do return(assay.hold(reason, 'it fails the rule ' ~ reason.partition(': ')[0])) -%}
 {% endmacro %}
 
 

@@ -33,7 +33,7 @@
         {%- set holds = {} -%}
         {%- for row in assay.fetch("select delivery, min(rule || ': ' || reason) as hold from (\n" ~ sql
             ~ "\n) as outcomes where status = 'held' group by delivery") -%}
-            {%- do holds.update({row.delivery: row.hold}) -%}
+            {%- do holds.update({row.delivery: assay.rule_hold(row.hold)}) -%}
         {%- endfor -%}
         {%- for delivery in reopened -%}
             {%- do delivery.update(rule_hold=holds.get(delivery.sequence)) -%}
