@@ -4,9 +4,28 @@ from collections.abc import Callable
 
 import click
 
+from assay.privacy import ask_for_values
+
 target_option = click.option(
     "--target", "-t", help="A target of the dbt profile. Its default, if left out."
 )
+
+
+def _ask_for_values(_context: click.Context, _option: click.Parameter, wanted: bool | None) -> None:
+    if wanted is not None:
+        ask_for_values(wanted)
+
+
+def values_option(
+    help: str = "Quote values from the data. On, unless CI is set.",
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        "--values/--no-values",
+        default=None,
+        expose_value=False,
+        callback=_ask_for_values,
+        help=help,
+    )
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
