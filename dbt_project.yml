@@ -1,7 +1,7 @@
 name: assay
 version: 0.1.0
 profile: assay
-require-dbt-version: [">=1.11.0", "<1.12.0"]
+require-dbt-version: [">=1.11.0", "<2.0.0"]
 
 flags:
   send_anonymous_usage_stats: false
@@ -17,6 +17,11 @@ vars:
   assay_bronze_schema: assay_bronze
 
 clean-targets: [target]
+
+seeds:
+  assay:
+    # Otherwise dbt keeps a seed's first columns and types, and would round a later 2.5 to 3.
+    +full_refresh: true
 
 models:
   assay:

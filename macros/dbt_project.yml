@@ -1,7 +1,7 @@
 # Makes this folder a dbt package of its own, with none of the example's models.
 name: assay
 version: 0.1.0
-require-dbt-version: [">=1.11.0", "<1.12.0"]
+require-dbt-version: [">=1.11.0", "<2.0.0"]
 macro-paths: [dataset, engines, judging, ledger, measuring, models, profiling, reporting, rules, sampling, summary, tests, values]
 model-paths: []
 test-paths: []
