@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import BinaryIO
@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from glue_ingest.content import CHUNK_BYTES
 from glue_ingest.header import Header
-from glue_ingest.manifest import BronzeError, Manifest, raw_path, rows_path, write_manifest
+from glue_ingest.kept import Version, check_copy, completed_version
+from glue_ingest.manifest import FORMAT_VERSION, Manifest, raw_path, rows_path, write_manifest
 from glue_ingest.parquet import write_rows
 from glue_ingest.progress import Advance, unwatched
 from glue_ingest.reader import READER_VERSION, read_csv
@@ -21,15 +22,29 @@ from glue_ingest.store import Store
 
 
 def is_stale(delivery: Manifest, settings: Settings) -> bool:
-    current = (settings.fingerprint, READER_VERSION)
-    return (delivery.settings, delivery.reader_version) != current or not delivery.reading
+    current = (settings.fingerprint, READER_VERSION, FORMAT_VERSION)
+    stored = (delivery.settings, delivery.reader_version, delivery.format_version)
+    return stored != current or not delivery.reading
 
 
 def read_delivery(
-    settings: Settings, bronze: Store, advance: Advance, delivery: Manifest
+    settings: Settings,
+    bronze: Store,
+    advance: Advance,
+    delivery: Manifest,
+    versions: Sequence[Version] = (),
 ) -> Manifest:
-    """Write the delivery's rows, if it has any, and return its manifest for the caller to write."""
-    delivery = replace(delivery, settings=settings.fingerprint, reader_version=READER_VERSION)
+    """Write the delivery's rows, if it has any, and return its manifest for the caller to write.
+
+    The caller has just hashed the kept copy. `versions` are the earlier deliveries at its path.
+    """
+    delivery = replace(
+        delivery,
+        format_version=FORMAT_VERSION,
+        settings=settings.fingerprint,
+        reader_version=READER_VERSION,
+        completes=completed_version(bronze, delivery, versions),
+    )
     if delivery.state == "duplicate":
         return replace(delivery, reading=_reading(delivery, "duplicate"))
     try:
@@ -37,7 +52,7 @@ def read_delivery(
             _open(settings, bronze, advance, delivery) as (header, tables),
             bronze.create() as draft,
         ):
-            count = write_rows(draft.file, delivery, header.columns, tables)
+            written = write_rows(draft.file, delivery, header.columns, tables)
             draft.publish(rows_path(delivery.delivery_id))
     except Refusal as refusal:
         return replace(
@@ -45,26 +60,37 @@ def read_delivery(
             state="refused",
             reason=str(refusal),
             rows_read=0,
+            rows_bytes=None,
+            rows_sha256=None,
             separator=None,
             header=(),
             columns=(),
             unknown_columns=(),
             reading=_reading(delivery, "refused", str(refusal)),
         )
-    return replace(_described(delivery, header, settings), rows_read=count)
+    return replace(
+        _described(delivery, header, settings),
+        rows_read=written.rows,
+        rows_bytes=written.size_bytes,
+        rows_sha256=written.sha256,
+    )
 
 
 def reread_delivery(
-    settings: Settings, bronze: Store, advance: Advance, delivery: Manifest
+    settings: Settings,
+    bronze: Store,
+    advance: Advance,
+    delivery: Manifest,
+    versions: Sequence[Version],
 ) -> Manifest:
     """Bring a stale delivery's rows and manifest up to date."""
     updated = _if_rows_stand(settings, bronze, delivery)
     if updated is None:
         # A kill from here on leaves a manifest that is stale under any settings.
         write_manifest(bronze, replace(delivery, settings="", reading=""))
-        updated = read_delivery(settings, bronze, advance, delivery)
-        if updated.state != "landed":
-            bronze.delete(rows_path(delivery.delivery_id))
+        updated = read_delivery(settings, bronze, advance, delivery, versions)
+        finish = bronze.sync if updated.state == "landed" else bronze.delete
+        finish(rows_path(delivery.delivery_id))
     write_manifest(bronze, updated)
     return updated
 
@@ -73,6 +99,9 @@ def _if_rows_stand(settings: Settings, bronze: Store, delivery: Manifest) -> Man
     """The new manifest, if the header shows that reading again would give the same rows."""
     if delivery.state == "duplicate":
         return read_delivery(settings, bronze, unwatched, delivery)
+    check_copy(bronze, delivery)
+    if delivery.format_version != FORMAT_VERSION:
+        return None
     try:
         with _open(settings, bronze, unwatched, delivery) as (header, _):
             updated = _described(delivery, header, settings)
@@ -108,14 +137,7 @@ def _described(delivery: Manifest, header: Header, settings: Settings) -> Manife
 def _open(
     settings: Settings, bronze: Store, advance: Advance, delivery: Manifest
 ) -> Iterator[tuple[Header, Iterator[pa.Table]]]:
-    path = raw_path(delivery.sha256)
-    copy = bronze.stat(path)
-    if copy is None or copy.size != delivery.size_bytes:
-        raise BronzeError(
-            f"{path} in Bronze, the kept copy of {delivery.source_file} "
-            f"({delivery.delivery_id}), is missing or damaged. Copy the original file there."
-        )
-    with bronze.open(path) as file:
+    with bronze.open(raw_path(delivery.sha256)) as file:
         yield read_csv(_chunks(file, advance), settings, delivery.landed_at)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from glue_ingest.kept import sha256_of
 from glue_ingest.manifest import raw_path
 from glue_ingest.progress import Advance
 from glue_ingest.store import Entry, Store, unreadable
@@ -22,7 +23,21 @@ _DROPPING = re.compile(
     ) \Z""",
     re.VERBOSE | re.IGNORECASE,
 )
-_DOWNLOAD = re.compile(r"\.(?:part|partial|filepart|crdownload|download)\Z|\.download/", re.I)
+_DOWNLOAD = re.compile(
+    r"""\. (?:
+        part | partial | filepart | crdownload | opdownload | download | aria2 | !qb | !ut | !sync
+        | te?mp | gstmp | _copying_ | uploading | in-?progress | incomplete | icloud
+        | [a-z]{2,4} \. (?!\d{8}) [0-9a-f]{8}                      # the AWS CLI
+    ) \Z
+    | \.download/
+    | (?:^|/) (?:
+        \. [^/]+ \. (?: [a-z0-9]{6} | ~[0-9a-f]+ ) \Z              # rsync, Nextcloud
+        | \.in\. [^/]+ \. \Z                                       # ProFTPD
+        | \. (?: nfs[0-9a-f]{8} | fuse_hidden | goutputstream- | pureftpd-upload | azdownload- )
+        | (?: \.~tmp~ | \.rsync-partial | _temporary ) /
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 class Skipped(NamedTuple):
@@ -53,7 +68,7 @@ def is_dropping(path: str) -> bool:
 
 
 def is_download(path: str) -> bool:
-    """Whether this file is still being fetched."""
+    """Whether this file has the name that some tool gives one while it writes it."""
     return bool(_DOWNLOAD.search(path))
 
 
@@ -77,7 +92,7 @@ def survey(inbox: Store) -> tuple[list[Entry], list[Skipped]]:
 
 
 def keep(inbox: Store, bronze: Store, advance: Advance, entry: Entry) -> Kept | Skipped:
-    """Copy a file to `raw/`, hashing it on the way."""
+    """Copy a file to `raw/`, hashing it on the way. The caller syncs the copy."""
     digest = hashlib.sha256()
     size = 0
     with bronze.create() as draft:
@@ -96,8 +111,7 @@ def keep(inbox: Store, bronze: Store, advance: Advance, entry: Entry) -> Kept | 
                 source_file(entry), "changed while it was being read. Run again once it is whole."
             )
         path = raw_path(digest.hexdigest())
-        earlier = bronze.stat(path)
-        if earlier is None or earlier.size != size:
+        if bronze.stat(path) is None or sha256_of(bronze, path) != digest.hexdigest():
             draft.publish(path)
     return Kept(entry, digest.hexdigest())
 

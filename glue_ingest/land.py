@@ -1,6 +1,7 @@
 """Landing a dataset's inbox in Bronze."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -9,15 +10,27 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from glue_ingest.delivery import is_stale, read_delivery, reread_delivery
 from glue_ingest.inbox import Kept, Skipped, keep, source_file, survey
+from glue_ingest.kept import Version, sha256_of
 from glue_ingest.local import spread_locally
-from glue_ingest.manifest import Manifest, read_manifests, rows_path, timestamp, write_manifest
+from glue_ingest.manifest import (
+    Manifest,
+    raw_path,
+    read_manifests,
+    rows_path,
+    timestamp,
+    write_manifest,
+)
+from glue_ingest.numbering import last_sequence, note_sequence
 from glue_ingest.progress import Advance, Meter, Progress, unwatched
-from glue_ingest.seen import Seen, read_seen, write_seen
+from glue_ingest.seen import ROWS, Seen, read_seen, write_seen
 from glue_ingest.settings import Settings
 from glue_ingest.store import Entry, Store
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# A delivery to read, and the earlier ones at its path.
+_Task = tuple[Manifest, list[Version]]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -64,7 +77,10 @@ def land(
     `copied` is files that the caller has kept already, which count if they are unchanged.
     """
     runner = _Runner(spread, progress)
-    history = _reconcile(bronze, read_manifests(bronze))
+    history = read_manifests(bronze)
+    last = last_sequence(bronze, history)
+    rows_seen = read_seen(bronze, ROWS)
+    history, sound = _reconcile(bronze, history, rows_seen)
     expected = [
         replace(d, state="landed") if d.state == "refused" and is_stale(d, settings) else d
         for d in history
@@ -89,17 +105,16 @@ def land(
             kept.append(result)
             seen[result.entry.path] = (result.entry.token, result.sha256)
 
-    planned = list(
-        plan_deliveries(settings.dataset, kept, history, timestamp(now or datetime.now(UTC)))
-    )
+    landed_at = timestamp(now or datetime.now(UTC))
+    planned = list(plan_deliveries(settings.dataset, kept, history, landed_at, last))
     if planned:
         announce(expected + planned)
-    landed = []
-    read = partial(read_delivery, settings, bronze)
-    with closing(runner.run("reading", read, planned, _sizes(planned))) as manifests:
-        for manifest in manifests:
-            write_manifest(bronze, manifest)
-            landed.append(manifest)
+    landed = _read_new(settings, bronze, planned, history, runner)
+    note_sequence(bronze, last + len(landed))
+    if landed or any(is_stale(delivery, settings) for delivery in history):
+        sound = _rows_as_written(bronze, history + reread + landed)
+    if sound != rows_seen:
+        write_seen(bronze, sound, ROWS)
     if seen != seen_before:
         write_seen(bronze, seen)
     return Landing(landed, reread, sorted(skipped), _new_columns(history, reread + landed))
@@ -139,27 +154,77 @@ def _sizes(deliveries: list[Manifest]) -> list[int]:
     return [0 if d.state == "duplicate" else d.size_bytes for d in deliveries]
 
 
-def _reconcile(bronze: Store, history: list[Manifest]) -> list[Manifest]:
-    """Clear what a killed landing left, and mark as stale any delivery whose rows are gone."""
+def _reconcile(bronze: Store, history: list[Manifest], seen: Seen) -> tuple[list[Manifest], Seen]:
+    """Clear what a killed landing left, and mark as stale any delivery whose rows are not sound.
+
+    A Parquet file is opened only if it has been touched since it was last found sound.
+    """
     bronze.clear_drafts()
-    wanted = {rows_path(d.delivery_id) for d in history if d.state == "landed"}
-    present = {entry.path for entry in bronze.list("rows/") if entry.path.endswith("/rows.parquet")}
-    for path in present - wanted:
-        bronze.delete(path)
-    gone = wanted - present
-    return [replace(d, reading="") if rows_path(d.delivery_id) in gone else d for d in history]
+    wanted = {rows_path(d.delivery_id): d.rows_sha256 for d in history if d.state == "landed"}
+    sound: Seen = {}
+    for entry in tuple(bronze.list("rows/")):
+        if entry.path not in wanted:
+            if entry.path.endswith("/rows.parquet"):
+                bronze.delete(entry.path)
+        elif (sha256 := wanted[entry.path]) and (
+            seen.get(entry.path) == (entry.token, sha256)
+            or (not entry.problem and sha256_of(bronze, entry.path) == sha256)
+        ):
+            sound[entry.path] = (entry.token, sha256)
+    unsound = wanted.keys() - sound.keys()
+    marked = [replace(d, reading="") if rows_path(d.delivery_id) in unsound else d for d in history]
+    return marked, sound
+
+
+def _rows_as_written(bronze: Store, deliveries: list[Manifest]) -> Seen:
+    hashes = {rows_path(d.delivery_id): d.rows_sha256 for d in deliveries}
+    files = bronze.list("rows/")
+    return {file.path: (file.token, sha256) for file in files if (sha256 := hashes.get(file.path))}
 
 
 def _reread(
     settings: Settings, bronze: Store, history: list[Manifest], runner: _Runner
 ) -> list[Manifest]:
     stale = [delivery for delivery in history if is_stale(delivery, settings)]
-    work = partial(reread_delivery, settings, bronze)
+    work = partial(_on_task, partial(reread_delivery, settings, bronze))
+    results = runner.run("rereading", work, _tasks(stale, history), _sizes(stale))
     return [
         new
-        for old, new in zip(stale, runner.run("rereading", work, stale, _sizes(stale)), strict=True)
+        for old, new in zip(stale, results, strict=True)
         if new.reading != old.reading and "landed" in (old.state, new.state)
     ]
+
+
+def _read_new(
+    settings: Settings,
+    bronze: Store,
+    planned: list[Manifest],
+    history: list[Manifest],
+    runner: _Runner,
+) -> list[Manifest]:
+    """A manifest is written once its data is on the disk. The copies get there during reading."""
+    work = partial(_on_task, partial(read_delivery, settings, bronze))
+    results = runner.run("reading", work, _tasks(planned, history + planned), _sizes(planned))
+    landed = []
+    with ThreadPoolExecutor(1) as background, closing(results):
+        copies = background.map(bronze.sync, [raw_path(d.sha256) for d in planned])
+        for manifest, _ in zip(results, copies, strict=True):
+            if manifest.state == "landed":
+                bronze.sync(rows_path(manifest.delivery_id))
+            write_manifest(bronze, manifest)
+            landed.append(manifest)
+    return landed
+
+
+def _tasks(deliveries: list[Manifest], everything: list[Manifest]) -> list[_Task]:
+    by_path: dict[str, list[Version]] = {}
+    for d in everything:
+        by_path.setdefault(d.source_file, []).append(Version(d.size_bytes, d.sequence, d.sha256))
+    return [(d, [v for v in by_path[d.source_file] if v.sequence < d.sequence]) for d in deliveries]
+
+
+def _on_task(read: Callable[..., Manifest], advance: Advance, task: _Task) -> Manifest:
+    return read(advance, *task)
 
 
 def _still_landed(files: list[Entry], seen: Seen, history: list[Manifest]) -> Seen:
@@ -173,12 +238,11 @@ def _still_landed(files: list[Entry], seen: Seen, history: list[Manifest]) -> Se
 
 
 def plan_deliveries(
-    dataset: str, kept: list[Kept], history: list[Manifest], landed_at: str
+    dataset: str, kept: list[Kept], history: list[Manifest], landed_at: str, sequence: int = 0
 ) -> Iterator[Manifest]:
-    """Number the new deliveries and mark the duplicates. Reading decides the rest."""
+    """Number the new deliveries after `sequence`, and mark duplicates. Reading decides the rest."""
     latest = {delivery.source_file: delivery.sha256 for delivery in history}
     originals = {d.sha256: d for d in history if d.state != "duplicate"}
-    sequence = history[-1].sequence if history else 0
     for file in kept:
         path = source_file(file.entry)
         if latest.get(path) == file.sha256:

@@ -1,13 +1,14 @@
 """The record of one delivery, and where its files are in Bronze."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, TypeVar
 
-from glue_ingest.store import Store, write_bytes
+from glue_ingest.store import Store, write_record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 State = Literal["landed", "refused", "duplicate"]
 
@@ -30,7 +31,11 @@ class Manifest:
     state: State
     reason: str | None = None
     duplicate_of: int | None = None
+    completes: int | None = None
     rows_read: int = 0
+    # Another version of Arrow writes the same rows as other bytes.
+    rows_bytes: int | None = field(default=None, compare=False)
+    rows_sha256: str | None = field(default=None, compare=False)
     separator: str | None = None
     header: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
@@ -38,6 +43,25 @@ class Manifest:
     settings: str = ""
     reader_version: int = 0
     reading: str = ""
+
+    @property
+    def path(self) -> str:
+        return manifest_path(self.delivery_id)
+
+
+class _Numbered(Protocol):
+    @property
+    def sequence(self) -> int: ...
+
+    @property
+    def path(self) -> str: ...
+
+
+Record = TypeVar("Record", bound=_Numbered)
+
+
+def manifest_path(delivery_id: str) -> str:
+    return f"manifests/{delivery_id}.json"
 
 
 def raw_path(sha256: str) -> str:
@@ -56,21 +80,12 @@ def timestamp(moment: datetime) -> str:
 
 
 def write_manifest(bronze: Store, manifest: Manifest) -> None:
-    # One line, because Athena reads JSON a line at a time.
-    line = json.dumps(vars(manifest)) + "\n"
-    write_bytes(bronze, f"manifests/{manifest.delivery_id}.json", line.encode())
+    write_record(bronze, manifest.path, vars(manifest))
 
 
-def read_manifests(bronze: Store) -> list[Manifest]:
+def read_manifests(bronze: Store, faults: list[str] | None = None) -> list[Manifest]:
     """Every delivery of the dataset, in sequence order."""
-    paths = []
-    for entry in bronze.list("manifests/"):
-        if entry.problem:
-            raise BronzeError(f"{entry.path} in Bronze {entry.problem}")
-        if entry.path.endswith(".json") and not entry.path.startswith("manifests/."):
-            paths.append(entry.path)
-    manifests = map(_parse, paths, bronze.read_all(paths))
-    return sorted(manifests, key=lambda manifest: manifest.sequence)
+    return read_records(bronze, "manifests", FORMAT_VERSION, manifest_from, faults)
 
 
 def manifest_from(fields: dict[str, Any]) -> Manifest:
@@ -79,23 +94,55 @@ def manifest_from(fields: dict[str, Any]) -> Manifest:
     return Manifest(**fields | lists)
 
 
-def _parse(path: str, content: bytes) -> Manifest:
+def read_records(
+    bronze: Store,
+    folder: str,
+    newest_format: int,
+    make: Callable[[dict[str, Any]], Record],
+    faults: list[str] | None,
+) -> list[Record]:
+    """A folder's records, in order. One that cannot be read is an error, or is put in `faults`."""
+    entries = [
+        entry
+        for entry in bronze.list(f"{folder}/")
+        if entry.problem
+        or (entry.path.endswith(".json") and not entry.path.startswith(f"{folder}/."))
+    ]
+    found = [f"{entry.path} in Bronze {entry.problem}" for entry in entries if entry.problem]
+    paths = sorted(entry.path for entry in entries if not entry.problem)
+    records = []
+    for path, content in zip(paths, bronze.read_all(paths), strict=True):
+        try:
+            records.append(_parse(path, content, newest_format, make))
+        except BronzeError as error:
+            found.append(str(error))
+    if faults is not None:
+        faults += found
+    elif found:
+        raise BronzeError(found[0])
+    return sorted(records, key=lambda record: record.sequence)
+
+
+def _parse(
+    path: str, content: bytes, newest_format: int, make: Callable[[dict[str, Any]], Record]
+) -> Record:
     try:
         fields = json.loads(content)
-        if fields["format_version"] > FORMAT_VERSION:
+        if fields["format_version"] > newest_format:
             raise BronzeError(
                 f"{path} in Bronze has format {fields['format_version']}, and this version of "
-                f"Assay reads up to format {FORMAT_VERSION}. Upgrade dbt-assay."
+                f"Assay reads up to format {newest_format}. Upgrade dbt-assay."
             )
-        manifest = manifest_from(fields)
+        record = make(fields)
+        own_path = record.path
     except (ValueError, KeyError, TypeError) as error:
         raise BronzeError(
-            f"{path} in Bronze is damaged ({error}). Restore it from a backup, or delete it "
-            "to land its file again as a new delivery."
+            f"{path} in Bronze is damaged ({error if content else 'it is empty'}). Restore it from "
+            "a backup, or delete it and run with --full-refresh to rebuild without it."
         ) from error
-    if path != f"manifests/{manifest.delivery_id}.json":
+    if path != own_path:
         raise BronzeError(
-            f"{path} in Bronze is a copy of the manifest of {manifest.delivery_id}, "
-            "which would be counted twice. Remove the copy."
+            f"{path} in Bronze is a copy of {own_path}, which would be counted twice. "
+            "Remove the copy."
         )
-    return manifest
+    return record

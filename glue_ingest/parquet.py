@@ -1,9 +1,11 @@
 """Writing a delivery's records, with their lineage, as Bronze Parquet."""
 
+import hashlib
+import io
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -25,13 +27,34 @@ _LINEAGE = [
 ]
 
 
+class Written(NamedTuple):
+    rows: int
+    size_bytes: int
+    sha256: str
+
+
+class _Hashing(io.RawIOBase):
+    """Passes on what is written to it."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.digest = hashlib.sha256()
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.digest.update(data)
+        return self._file.write(data)
+
+
 def write_rows(
     file: BinaryIO, delivery: Manifest, columns: Iterable[str], tables: Iterable[pa.Table]
-) -> int:
-    """Write the reader's tables, and return the number of records."""
+) -> Written:
+    """Write the reader's tables."""
     schema = pa.schema([*(pa.field(name, pa.string()) for name in columns), *_LINEAGE])
-    count = 0
-    with _writer(file, schema) as writer, ThreadPoolExecutor(1) as background:
+    count, hashing = 0, _Hashing(file)
+    with _writer(hashing, schema) as writer, ThreadPoolExecutor(1) as background:
 
         def write(group: pa.Table) -> None:
             writer.write_table(_with_lineage(group, delivery, schema), len(group))
@@ -48,10 +71,10 @@ def write_rows(
                 write(group)
         if writing:
             writing.result()
-    return count
+    return Written(count, file.tell(), hashing.digest.hexdigest())
 
 
-def _writer(file: BinaryIO, schema: pa.Schema) -> pq.ParquetWriter:
+def _writer(file: _Hashing, schema: pa.Schema) -> pq.ParquetWriter:
     return pq.ParquetWriter(
         file,
         schema,

@@ -78,6 +78,9 @@ class S3Store:
         finally:
             upload.discard()
 
+    def sync(self, path: str) -> None:
+        """S3 answers a write only once it is durable."""
+
     def delete(self, path: str) -> None:
         self._s3.delete_object(Bucket=self.bucket, Key=self.prefix + path)
 

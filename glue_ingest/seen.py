@@ -1,21 +1,22 @@
-"""A disposable cache of inbox hashes, so that an unchanged file is not read again."""
+"""A disposable cache of hashes, so that an unchanged file is not read again."""
 
 import json
 
 from glue_ingest.store import Store, write_bytes
 
-_PATH = "seen.json"
+INBOX = "seen.json"
+ROWS = "seen_rows.json"
 _FORMAT_VERSION = 1
 
-# Inbox path to its change token and SHA-256.
+# A file's path to its change token and SHA-256.
 Seen = dict[str, tuple[str, str]]
 
 
-def read_seen(bronze: Store) -> Seen:
+def read_seen(bronze: Store, cache_path: str = INBOX) -> Seen:
     """The cache, or an empty one if it is missing, damaged or in another format."""
-    if bronze.stat(_PATH) is None:
+    if bronze.stat(cache_path) is None:
         return {}
-    with bronze.open(_PATH) as file:
+    with bronze.open(cache_path) as file:
         content = file.read()
     try:
         cache = json.loads(content)
@@ -26,6 +27,6 @@ def read_seen(bronze: Store) -> Seen:
         return {}
 
 
-def write_seen(bronze: Store, seen: Seen) -> None:
+def write_seen(bronze: Store, seen: Seen, cache_path: str = INBOX) -> None:
     cache = {"format_version": _FORMAT_VERSION, "files": seen}
-    write_bytes(bronze, _PATH, json.dumps(cache, sort_keys=True).encode())
+    write_bytes(bronze, cache_path, json.dumps(cache, sort_keys=True).encode())

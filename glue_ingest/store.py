@@ -1,10 +1,13 @@
 """Where files live: the few operations that a folder and an S3 prefix have in common."""
 
+import errno
+import json
 import os
 import shutil
 import stat
+import sys
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +36,8 @@ class Draft:
 
     file: BinaryIO
     publish: Callable[[str], None]
+    sync: Callable[[], None] = lambda: None
+    """Puts what was written on the disk, so that a power cut cannot publish part of it."""
 
 
 class Store(Protocol):
@@ -53,6 +58,9 @@ class Store(Protocol):
     def create(self) -> AbstractContextManager[Draft]:
         """A new file, which is dropped unless it is published."""
 
+    def sync(self, path: str) -> None:
+        """Return once a published file, and then its name, would outlast a power cut."""
+
     def delete(self, path: str) -> None:
         """Remove a file if it is there."""
 
@@ -63,7 +71,14 @@ class Store(Protocol):
 def write_bytes(store: Store, path: str, content: bytes) -> None:
     with store.create() as draft:
         draft.file.write(content)
+        draft.sync()
         draft.publish(path)
+    store.sync(path)
+
+
+def write_record(store: Store, path: str, fields: Mapping[str, object]) -> None:
+    # One line, because Athena reads JSON a line at a time.
+    write_bytes(store, path, f"{json.dumps(fields)}\n".encode())
 
 
 @dataclass(frozen=True)
@@ -117,19 +132,27 @@ class LocalStore:
     @contextmanager
     def create(self) -> Iterator[Draft]:
         temporary = self.root / DRAFTS / uuid.uuid4().hex
-        temporary.parent.mkdir(parents=True, exist_ok=True)
+        _make_folder(temporary.parent)
+
+        def sync() -> None:
+            file.flush()
+            _sync(temporary)
 
         def publish(path: str) -> None:
             file.close()
             target = self.root / path
-            target.parent.mkdir(parents=True, exist_ok=True)
+            _make_folder(target.parent)
             temporary.replace(target)
 
         try:
             with temporary.open("xb") as file:
-                yield Draft(file, publish)
+                yield Draft(file, publish, sync)
         finally:
             temporary.unlink(missing_ok=True)
+
+    def sync(self, path: str) -> None:
+        _sync(self.root / path)
+        _sync((self.root / path).parent)
 
     def delete(self, path: str) -> None:
         file = self.root / path
@@ -147,6 +170,33 @@ class LocalStore:
 
 def unreadable(error: OSError) -> str:
     return f"cannot be read ({error.strerror or error}). Make it readable, or remove it."
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        _sync(folder.parent)
+
+
+def _sync(path: Path) -> None:
+    is_windows = sys.platform == "win32"
+    if is_windows and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDWR if is_windows else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+        if sys.platform == "darwin":
+            import fcntl
+
+            # There, fsync leaves the data in the drive's own cache.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    except OSError as error:
+        # Some network and container file systems have no way to sync.
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY):
+            raise
+    finally:
+        os.close(descriptor)
 
 
 def _is_folder(child: os.DirEntry[str]) -> bool:

@@ -3,16 +3,16 @@
 import getpass
 
 from assay.building import report_build
-from assay.dataset import Dataset
 from assay.dbt_session import DbtSession
-from assay.decisions import Action, in_force, record
+from assay.decisions import record
 from assay.deliveries import find_delivery
 from assay.errors import CannotRun
 from assay.landing import Arrivals
+from assay.ledger_state import LedgerState, read_ledger_state
 from assay.project import Project, open_project
 from assay.terminal import activity, say
-from assay.warehouse import fetch, literal, open_warehouse
-from glue_ingest.manifest import Manifest, read_manifests
+from glue_ingest.decision import Action, read_decisions
+from glue_ingest.manifest import BronzeError, Manifest, read_manifests
 
 _DONE = {"withdraw": "withdrawn", "release": "released"}
 
@@ -27,10 +27,11 @@ def decide(
         with activity() as doing:
             dbt = DbtSession(project, doing)
             datasets = dbt.datasets()
-            manifests = [m for d in datasets for m in read_manifests(project.bronze(d.name))]
+            manifests = [m for d in datasets for m in _manifests(project, d.name)]
             chosen = list(dict.fromkeys(find_delivery(manifests, name) for name in names))
             # All are checked before any is recorded.
-            due = [d for d in chosen if _is_due(project, datasets, d, action, undo=undo)]
+            state = read_ledger_state(dbt, (delivery.dataset for delivery in chosen))
+            due = [d for d in chosen if _is_due(state[d.dataset], d, action, undo=undo)]
             for delivery in due:
                 bronze, by = project.bronze(delivery.dataset), _user(project)
                 record(bronze, delivery.delivery_id, action, is_undo=undo, by=by, reason=reason)
@@ -49,6 +50,16 @@ def decide(
         return report_build(project, datasets, Arrivals(), outcomes, dbt.notes)
 
 
+def _manifests(project: Project, dataset: str) -> list[Manifest]:
+    bronze = project.bronze(dataset)
+    try:
+        # Athena would pass over an empty decision.
+        read_decisions(bronze)
+        return read_manifests(bronze)
+    except BronzeError as error:
+        raise CannotRun(f"bronze/{dataset}: {error}") from error
+
+
 def _user(project: Project) -> str:
     if project.aws:
         return str(project.aws.client("sts").get_caller_identity()["Arn"])
@@ -58,21 +69,25 @@ def _user(project: Project) -> str:
         return "a user with no name"
 
 
-def _is_due(
-    project: Project, datasets: list[Dataset], delivery: Manifest, action: Action, *, undo: bool
-) -> bool:
+def _is_due(state: LedgerState, delivery: Manifest, action: Action, *, undo: bool) -> bool:
     """Whether there is anything to record. A decision that makes no sense is refused."""
-    id_, decided = delivery.delivery_id, in_force(project.bronze(delivery.dataset))
+    # A new decision could take a lost one's number, and be overwritten when that is restored.
+    if state.has_ledger and state.losses:
+        raise CannotRun(f"{state.losses[0]} Nothing was recorded.")
+    id_ = delivery.delivery_id
     name = f"{delivery.source_file} ({id_})"
+    decided, status = state.deliveries[id_].in_force, state.deliveries[id_].status
     if undo:
-        if (id_, action) not in decided:
+        if action not in decided:
             raise CannotRun(f"{name} is not {_DONE[action]}, so there is nothing to undo.")
         return True
-    if action == "release" and (id_, "withdraw") in decided:
+    if action == "release" and "withdraw" in decided:
         raise CannotRun(f"{name} is withdrawn. To bring it back: assay withdraw --undo {id_}")
-    if (id_, action) in decided:
+    if action in decided:
         return False
-    if action == "release" and (status := _status(project, datasets[0], id_)) != "held":
+    # An upgrade stops before a new check holds what is published, so the status cannot show it.
+    may_be_held = status == "held" or (state.is_upgrade and status in ("published", "replaced"))
+    if action == "release" and not may_be_held:
         fix = {
             None: "Run `assay run` first, to see whether it is held, and why.",
             "refused": f"Fix the file or the YAML, or leave it out: assay withdraw {id_}",
@@ -80,10 +95,3 @@ def _is_due(
         }.get(status, "")
         raise CannotRun(f"{name} is {status or 'not judged yet'}, not held. {fix}".strip())
     return True
-
-
-def _status(project: Project, dataset: Dataset, delivery_id: str) -> str | None:
-    sql = f"select status from {dataset.tables['deliveries']} where delivery_id = "
-    with open_warehouse(project) as warehouse:
-        found = fetch(warehouse, sql + literal(delivery_id))
-    return found[0]["status"] if found else None

@@ -33,12 +33,12 @@
             'state': 'varchar', 'reason': 'varchar', 'duplicate_of': 'integer',
             'rows_read': 'bigint', 'separator': 'varchar', 'columns': assay.dialect().text_array,
             'settings': 'varchar', 'reading': 'varchar', 'size_bytes': 'bigint', 'modified_at': 'varchar',
-            'header': assay.dialect().text_array,
+            'header': assay.dialect().text_array, 'completes': 'integer', 'rows_bytes': 'bigint',
         },
         'decisions': {
             'format_version': 'integer', 'sequence': 'integer', 'delivery_id': 'varchar',
             'action': 'varchar', 'is_undo': 'boolean', 'decided_by': 'varchar',
-            'decided_at': 'varchar', 'reason': 'varchar',
+            'decided_at': 'varchar', 'reason': 'varchar', 'sha256': 'varchar',
         },
     }) -%}
 {% endmacro %}

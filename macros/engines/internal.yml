@@ -13,6 +13,15 @@ macros:
   - {name: athena__show_bronze, config: *internal}
   - {name: athena__tidy_text, config: *internal}
   - {name: bronze_fields, config: *internal}
+  - {name: bronze_records, config: *internal}
+  - {name: athena__bronze_records, config: *internal}
+  - {name: duckdb__bronze_records, config: *internal}
+  - {name: check_rows_files, config: *internal}
+  - {name: default__check_rows_files, config: *internal}
+  - {name: duckdb__check_rows_files, config: *internal}
+  - {name: json_text, config: *internal}
+  - {name: athena__json_text, config: *internal}
+  - {name: duckdb__json_text, config: *internal}
   - {name: bronze_rows, config: *internal}
   - {name: bronze_table, config: *internal}
   - {name: copy_to_table_bucket, config: *internal}

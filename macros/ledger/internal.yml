@@ -11,6 +11,15 @@ macros:
   - {name: key_changes, config: *internal}
   - {name: key_text, config: *internal}
   - {name: landed_deliveries, config: *internal}
+  - {name: bronze_gaps, config: *internal}
+  - {name: bronze_losses, config: *internal}
+  - {name: committed_ledger, config: *internal}
+  - {name: decisions_in_force, config: *internal}
+  - {name: describe_ledger_state, config: *internal}
+  - {name: guard_bronze, config: *internal}
+  - {name: last_built_decision, config: *internal}
+  - {name: read_bronze, config: *internal}
+  - {name: standing_decision, config: *internal}
   - {name: ledger_columns, config: *internal}
   - {name: ledger_format_version, config: *internal}
   - {name: ledger_select, config: *internal}

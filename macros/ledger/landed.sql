@@ -1,41 +1,83 @@
-{#- Bronze's deliveries, each with the decision in force. -#}
-{% macro landed_deliveries(dataset) %}
+{#- All of Bronze's `decisions`, and its `deliveries`, each with the decision that stands. -#}
+{% macro read_bronze(dataset) %}
     {%- set sql -%}
         select
-            manifests.format_version, manifests.sequence, manifests.delivery_id, source_file, sha256, landed_at, state,
-            manifests.reason as refusal, duplicate_of, rows_read, separator, settings, reading,
+            file, format_version, sequence, delivery_id, source_file, sha256, size_bytes, landed_at, state,
+            reason as refusal, duplicate_of, completes, rows_read, rows_bytes, separator, settings, reading,
             {{ assay.dialect().join.format('"columns"', "','") }} as "columns",
-            decisions.format_version as decision_version,
-            -- The latest word on each action stands, and a withdrawal outranks a release.
-            case
-                when not withdrawal_is_undone then 'withdrawn ' || withdrawal
-                when not release_is_undone then 'released ' || release
-            end as decision
-        from {{ dataset.manifests }} as manifests
-        left join (
-            select
-                {%- for action, noun in {'withdraw': 'withdrawal', 'release': 'release'}.items() %}
-                max_by(is_undo, sequence) filter (where action = '{{ action }}') as {{ noun }}_is_undone,
-                max_by('by ' || decided_by || ' at ' || substr(decided_at, 1, 16) || ' UTC' || coalesce(': ' || reason, ''), sequence)
-                    filter (where action = '{{ action }}') as {{ noun }},
-                {%- endfor %}
-                max(format_version) as format_version,
-                delivery_id
-            from {{ dataset.decisions }}
-            group by delivery_id
-        ) as decisions on decisions.delivery_id = manifests.delivery_id
-        order by manifests.sequence
+            {{ assay.json_text('header') }} as header
+        from ({{ assay.bronze_records(dataset, 'manifests') }}) as manifests
+        order by sequence
     {%- endset -%}
-    {%- set deliveries = assay.recent_deliveries(assay.fetch(sql)) -%}
-    {%- for delivery in deliveries if delivery.format_version > 1 or (delivery.decision_version or 1) > 1 -%}
-        {%- do exceptions.raise_compiler_error(delivery.delivery_id ~ ' was stored by a newer Assay. Upgrade this one.') -%}
+    {%- set deliveries = assay.fetch(sql) -%}
+    {%- set sql -%}
+        select
+            file, format_version, sequence, delivery_id, sha256, action, is_undo, decided_at,
+            'by ' || decided_by || ' at ' || substr(decided_at, 1, 16) || ' UTC' || coalesce(': ' || reason, '') as signature
+        from ({{ assay.bronze_records(dataset, 'decisions') }}) as decisions
+        order by sequence
+    {%- endset -%}
+    {%- set decisions = assay.fetch(sql) -%}
+
+    {%- for record in deliveries + decisions -%}
+        {%- if (record.format_version or 0) > 2 -%}
+            {%- do exceptions.raise_compiler_error(record.file ~ ' was stored by a newer Assay. Upgrade this one.') -%}
+        {%- elif not (record.format_version and record.sequence and record.delivery_id) -%}
+            {%- do exceptions.raise_compiler_error(record.file ~ ' is damaged. Restore it from a backup, or delete it'
+                ~ ' and run with --full-refresh to rebuild without it.') -%}
+        {%- endif -%}
     {%- endfor -%}
     {%- for delivery in deliveries[:1] if not delivery.delivery_id.startswith(dataset.name ~ '-') -%}
         {%- do exceptions.raise_compiler_error('The Bronze of ' ~ dataset.name ~ ' holds ' ~ delivery.delivery_id
             ~ ", another dataset's delivery. Give its folder its old name back; a renamed dataset lands its files afresh.") -%}
     {%- endfor -%}
+
+    {%- set in_force = assay.decisions_in_force(deliveries, decisions) -%}
+    {%- for delivery in deliveries -%}
+        {%- set own = in_force.get(delivery.delivery_id, {}) -%}
+        {%- do delivery.update(
+            header=fromjson(delivery.header or '[]'), in_force=own, decision=assay.standing_decision(own) if own else none,
+        ) -%}
+    {%- endfor -%}
+    {%- do return({'deliveries': deliveries, 'decisions': decisions}) -%}
+{% endmacro %}
+
+
+{#- The deliveries that this target builds. -#}
+{% macro landed_deliveries(dataset, bronze=none) %}
+    {%- set deliveries = assay.recent_deliveries((bronze or assay.read_bronze(dataset)).deliveries) -%}
     {%- do assay.check_reader_settings(dataset, deliveries) -%}
     {%- do return(deliveries) -%}
+{% endmacro %}
+
+
+{#-
+    By delivery id and action, the signature of the latest decision, unless that is an undo.
+    A decision is about bytes. It never applies to others that have taken its delivery's id, and it
+    follows a file that landed again because its manifest was lost.
+-#}
+{% macro decisions_in_force(deliveries, decisions) %}
+    {%- set by_id = dict(zip(deliveries | map(attribute='delivery_id'), deliveries)) -%}
+    {%- set in_force = {} -%}
+    {%- for decision in decisions -%}
+        {%- set own = by_id.get(decision.delivery_id) -%}
+        {%- set sha256 = decision.sha256 or (own and own.sha256) -%}
+        {%- set later = deliveries | selectattr('delivery_id', '>', decision.delivery_id) -%}
+        {%- set heir = (later | selectattr('source_file', '==', own.source_file) if own
+            else later | selectattr('sha256', '==', sha256)) | first -%}
+        {%- for delivery in [own, heir] if delivery and delivery.sha256 == sha256 -%}
+            {%- set actions = in_force.setdefault(delivery.delivery_id, {}) -%}
+            {%- do actions.pop(decision.action, none) if decision.is_undo else actions.update({decision.action: decision.signature}) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {%- do return(in_force) -%}
+{% endmacro %}
+
+
+{#- A withdrawal outranks a release. -#}
+{% macro standing_decision(actions) %}
+    {%- do return('withdrawn ' ~ actions.withdraw if 'withdraw' in actions
+        else 'released ' ~ actions.release if 'release' in actions else none) -%}
 {% endmacro %}
 
 

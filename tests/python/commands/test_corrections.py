@@ -29,7 +29,7 @@ def test_a_resend_is_held_released_and_withdrawn_and_a_rebuild_honours_it(exampl
     assert statuses(example) == ["replaced", "published"]
     assert example.gold() == [("Green Bowl", "North", 1, "99.00", "22.0")]
     decision = json.loads((example.root / "bronze/orders/decisions/000001.json").read_text())
-    assert (decision["format_version"], decision["reason"]) == (1, "it's {{ right }}")
+    assert (decision["format_version"], decision["reason"]) == (2, "it's {{ right }}")
     assert example.tuples("select reason from dq_deliveries where status = 'published'") == [
         (
             f"released by {decision['decided_by']} at {decision['decided_at'][:16]} UTC: "

@@ -16,6 +16,7 @@ from landing.harness import HEADER, NAMES, A, B, C, Site, snapshot, text
 
 from glue_ingest.land import Landing
 from glue_ingest.manifest import BronzeError
+from glue_ingest.reader import READER_VERSION
 from glue_ingest.store import LocalStore
 
 FIRST, SECOND, THIRD = text(HEADER, A), text(HEADER, B), text(HEADER, C)
@@ -35,12 +36,14 @@ def test_bronze_layout(site: Site) -> None:
     (delivery,) = site.land(now=now).landed
 
     rows_file, manifest_file = "rows/orders-000001/rows.parquet", "manifests/orders-000001.json"
-    assert set(snapshot(site.bronze)) == {f"raw/{sha256}", rows_file, manifest_file, "seen.json"}
+    notes = ["last_delivery.json", "seen.json", "seen_rows.json"]
+    parquet = (site.bronze / rows_file).read_bytes()
+    assert set(snapshot(site.bronze)) == {f"raw/{sha256}", rows_file, manifest_file, *notes}
     assert snapshot(site.inbox) == inbox
     assert (site.bronze / "raw" / sha256).read_bytes() == content
     (line,) = (site.bronze / manifest_file).read_text().splitlines()
     assert json.loads(line) == {
-        "format_version": 1,
+        "format_version": 2,
         "dataset": "orders",
         "delivery_id": "orders-000001",
         "sequence": 1,
@@ -52,13 +55,16 @@ def test_bronze_layout(site: Site) -> None:
         "state": "landed",
         "reason": None,
         "duplicate_of": None,
+        "completes": None,
         "rows_read": 2,
+        "rows_bytes": len(parquet),
+        "rows_sha256": hashlib.sha256(parquet).hexdigest(),
         "separator": ",",
         "header": [*NAMES, "Tip"],
         "columns": [*NAMES, "tip"],
         "unknown_columns": ["tip"],
         "settings": "v1",
-        "reader_version": 1,
+        "reader_version": READER_VERSION,
         "reading": delivery.reading,
     }
     assert site.manifests() == [delivery]
@@ -242,7 +248,7 @@ def test_work_can_be_sent_to_other_machines(site: Site) -> None:
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("orders-000001", '"format_version": 1', '"format_version": 2', "Upgrade"),
+        ("orders-000001", '"format_version": 2', '"format_version": 3', "Upgrade"),
         ("orders-000001", "}", "", "is damaged"),
         ("orders-000001 copy", "", "", "counted twice"),
     ],
