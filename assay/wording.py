@@ -15,7 +15,7 @@ def number(value: float | Decimal | None) -> str:
         return unpadded(f"{value:,}")
     if 1000 <= abs(value) < 1e15:
         return f"{value:,.2f}".removesuffix(".00")
-    return f"{value:.5g}"
+    return f"{value or 0:.5g}"
 
 
 def unpadded(decimal: str) -> str:

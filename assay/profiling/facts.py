@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from assay.profiling.model import Bin, Column, Dates, Distribution, Frequency, Number
 
 _MOST_YEAR_BINS = 40
+_NOISE = 1e-12
 _LARGEST_DOUBLE = Decimal(repr(sys.float_info.max))
 
 
@@ -39,6 +40,12 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 
 def finite(number: float | Decimal | None) -> float | None:
     return float(number) if number is not None and math.isfinite(number) else None
+
+
+def coefficient(number: float | None) -> float | None:
+    """A statistic with no unit, without the rounding error that makes -1.9862e-15 of 0."""
+    number = finite(number)
+    return 0.0 if number is not None and abs(number) < _NOISE else number
 
 
 def read_column(name: str, kind: str, rows: int, facts: Facts) -> Column:
@@ -106,6 +113,9 @@ def _distribution(kind: str, count: int, facts: Facts) -> Distribution:
         total = (exact("origin") + number("mean_offset")) * count
     else:
         total = exact("sum")
+    # Doubles that cancel out, such as 0.1, 0.2 and -0.3, leave a rounding error behind.
+    if kind == "double" and abs(total) < Decimal(_NOISE) * min(number("half_range"), 1000):
+        total = Decimal(0)
     deviation = number("deviation") * number("half_range") if count > 1 else None
     outliers = facts["outlier"] + facts["outliers"]
     cells = facts["cell"] + outliers
@@ -119,8 +129,8 @@ def _distribution(kind: str, count: int, facts: Facts) -> Distribution:
         mode=typed(exact("mode")),
         standard_deviation=finite(deviation),
         variance=finite(deviation and deviation**2),
-        skewness=finite(facts["skewness"][0].number),
-        kurtosis=finite(facts["kurtosis"][0].number),
+        skewness=coefficient(facts["skewness"][0].number),
+        kurtosis=coefficient(facts["kurtosis"][0].number),
         percentiles={percent: typed(percentile(percent)) for percent in (5, 25, 75, 95)},
         interquartile_range=typed(percentile(75) - percentile(25)),
         median_absolute_deviation=finite(number("half_median_deviation") * 2),

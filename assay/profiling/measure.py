@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from assay.dataset import Dataset
-from assay.profiling.facts import Fact, Facts, finite, read_column
+from assay.profiling.facts import Fact, Facts, coefficient, read_column
 from assay.profiling.model import Correlation, Profile
 from assay.project import Project
 from assay.warehouse import Warehouse, open_warehouse
@@ -59,5 +59,5 @@ def measure(warehouse: Warehouse, plan: Plan) -> Profile:
     if all(column.distinct < rows for column in columns):
         [(distinct_rows,)] = warehouse.query(plan.distinct_rows)[1]
     pairs = zip(combinations(plan.correlated, 2), coefficients, strict=True)
-    correlations = [Correlation(*pair, finite(pearson)) for pair, pearson in pairs]
+    correlations = [Correlation(*pair, coefficient(pearson)) for pair, pearson in pairs]
     return Profile(plan.source, rows, rows - distinct_rows, columns, correlations)

@@ -71,14 +71,15 @@ def _columns(profile: Profile, width: int) -> Table:
         table.add_column("Type", no_wrap=True)
     table.add_column("Missing", justify="right", no_wrap=True)
     table.add_column("Distinct", justify="right", no_wrap=True)
-    table.add_column("Values", overflow="fold", ratio=1)
+    table.add_column("Values" if profile.has_values else "", overflow="fold", ratio=1)
     if is_wide:
         table.add_column("Histogram", no_wrap=True)
     for column in profile.columns:
         name, kind = Text(printable(column.name), "bold"), Text(column.type, "dim")
         missing = Text(_share(column.missing / profile.rows), "yellow") if column.missing else "0"
         counts = missing, f"{column.distinct:,}"
-        values, bars = _values(column), Text(_bars(column), "cyan")
+        values = _values(column) if profile.has_values else []
+        bars = Text(_bars(column), "cyan")
         if is_wide:
             table.add_row(name, kind, *counts, Group(*values), bars)
         else:
@@ -124,7 +125,8 @@ def _findings(profile: Profile) -> Iterator[tuple[str, str]]:
         if column.unreadable:
             unread = counted(column.unreadable, "value")
             examples = ", ".join(map(_shown, column.unreadable_examples))
-            yield column.name, f"{unread} did not read as {column.type}, such as {examples}"
+            such_as = f", such as {examples}" if examples else ""
+            yield column.name, f"{unread} did not read as {column.type}{such_as}"
         if column.missing and not column.count + column.unreadable:
             yield column.name, "has no values"
         if column.type == "varchar" and column.reads_as:
@@ -134,7 +136,8 @@ def _findings(profile: Profile) -> Iterator[tuple[str, str]]:
         if column.numbers and column.numbers.outliers:
             furthest = ", ".join(_shown(f.value) for f in column.numbers.outlier_samples[:3])
             outliers = counted(column.numbers.outliers, "value")
-            yield column.name, f"{outliers} over 3 sd from the mean, furthest {furthest}"
+            named = f", furthest {furthest}" if furthest else ""
+            yield column.name, f"{outliers} over 3 sd from the mean{named}"
     for pair in profile.correlations:
         if pair.pearson is not None and abs(pair.pearson) >= _STRONG_CORRELATION:
             yield pair.first, f"correlates with {pair.second}, r = {pair.pearson:.2f}"

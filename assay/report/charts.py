@@ -4,13 +4,25 @@ from datetime import timedelta
 from typing import Any
 
 from assay.profiling.facts import finite
-from assay.report.facts import Delivery, Point, Result, RuleHistory
+from assay.report.facts import Delivery, Facts, Point, Result, RuleHistory
 from assay.terminal import printable
 from assay.wording import clipped, day
 
 Chart = dict[str, Any]
 
 _MOST_SLOTS = 800
+
+
+def with_gaps(facts: Facts, newest: list[Delivery], most: int) -> list[Delivery]:
+    """These counted files and, by day, those that explain what is missing among them."""
+    filled = {d.day for d in newest}
+    gaps = [
+        d
+        for d in facts.deliveries
+        if d.status == "refused" or (d.status in ("withdrawn", "duplicate") and d.day not in filled)
+        if len(newest) == len(facts.counted) or d.day >= newest[0].day
+    ]
+    return sorted(newest + gaps[-most:], key=lambda d: d.day)
 
 
 def slots(deliveries: list[Delivery]) -> tuple[Chart, list[Delivery | None]]:
@@ -25,6 +37,7 @@ def slots(deliveries: list[Delivery]) -> tuple[Chart, list[Delivery | None]]:
     axis = {
         "days": [day(when) for when, _ in placed],
         "files": [d and printable(clipped(d.source_file, 60)) for _, d in placed],
+        "gaps": {at: d.status for at, (_, d) in enumerate(placed) if d and not d.counts},
     }
     return axis, [delivery for _, delivery in placed]
 

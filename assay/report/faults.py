@@ -8,6 +8,7 @@ from assay.dataset import Dataset, Rule
 
 _BUILT_IN = {
     "row_is_well_formed": "The record has one field for each column of the header.",
+    "row_is_data": "The row is not a total, a repeated header or a closing note.",
     "key_is_consistent": "Rows of one file that share a key are the same, or are ordered.",
     "key_is_unique": "No two rows share a key.",
     "_is_readable": "The value can be read as the column's type.",

@@ -4,11 +4,12 @@ import base64
 import gzip
 import hashlib
 import json
+import re
 from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from assay import wording
 from assay.profiling import Profile
@@ -20,6 +21,8 @@ from assay.terminal import counted, printable
 LARGEST_PAGE = 4_500_000
 _LONGEST_TEXT = 700
 _MOST_HALVINGS = 10
+# Backticks in a quoted value or a file's name are the user's own. Clipping may cut a span short.
+_CODE = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|(?<![^\s(])`([^`]+)(?:`(?!\.?\w)|(?<=…)$)""")
 
 
 def report_page(report: Report) -> str:
@@ -62,6 +65,7 @@ def _environment() -> Environment:
         "clipped": wording.clipped,
         "counted": counted,
         "argument": _argument,
+        "prose": _prose,
     }
     environment.globals |= {
         "charts": charts,
@@ -79,6 +83,16 @@ def _as_text(value: object) -> object:
     if isinstance(value, str) and not isinstance(value, Markup):
         return printable(wording.clipped(value, _LONGEST_TEXT))
     return value
+
+
+def _prose(message: object) -> Markup:
+    """A message, with the settings and commands that it has in backticks set as code."""
+    text, parts, end = str(_as_text(message)), [], 0
+    for span in _CODE.finditer(text):
+        if span[1]:
+            parts += [escape(text[end : span.start()]), Markup("<code>{}</code>").format(span[1])]
+            end = span.end()
+    return Markup().join([*parts, text[end:]])
 
 
 def _argument(value: object) -> str:

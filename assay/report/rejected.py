@@ -53,6 +53,8 @@ def sample_rejected(warehouse: Warehouse, facts: Facts) -> Sample:
         rules = row["failure_reasons"]
         bad = set().union(*(at_fault[name] for name in rules))
         cells = [Cell(row[column], column in bad) for column in shown]
+        # A closing note may have too few fields, and is rejected only as not being data.
+        is_unsplit = "row_is_well_formed" in rules or row["_raw_record"] is not None
         sample.append(
             RejectedRow(
                 delivery_id=row["_delivery_id"],
@@ -61,7 +63,7 @@ def sample_rejected(warehouse: Warehouse, facts: Facts) -> Sample:
                 rules=rules,
                 reason=row["failure_reason"],
                 is_resolved=row["is_resolved"],
-                cells=[] if "row_is_well_formed" in rules else cells,
+                cells=[] if is_unsplit else cells,
                 record=row["_raw_record"],
             )
         )

@@ -16,12 +16,18 @@ function showAge(made) {
 }
 
 // One dataset is shown at a time: the one that the address points into.
-function showLinked() {
+function showDataset() {
   const target = document.getElementById(location.hash.slice(1));
   const datasets = all(".dataset");
-  const chosen = target?.closest(".dataset") ?? datasets.find((dataset) => !dataset.hidden);
+  const chosen = target?.closest(".dataset") ?? datasets[0];
   for (const dataset of datasets) dataset.hidden = dataset !== chosen;
+  return target;
+}
+
+function showLinked() {
+  const target = showDataset();
   if (target?.matches("details")) target.open = true;
+  fitTables();
   target?.scrollIntoView();
 }
 
@@ -36,17 +42,20 @@ function makeSearchable(list) {
   const items = all(".item", list);
   const texts = items.map(textOf);
   const [search, rule, footer] = ["input", "select", ".more"].map((s) => list.querySelector(s));
-  const [status, button] = footer.children;
+  const [status, limits, button] = ["span", ".limits", "button"].map((s) => footer.querySelector(s));
   const step = Number(list.dataset.step);
   let found = items;
+  let applied;
 
   function show(limit) {
     const shown = new Set(found.slice(0, limit));
     for (const item of items) item.hidden = !shown.has(item);
-    const isFiltered = found.length < items.length;
+    const isFiltered = Boolean(search?.value || rule?.value);
     status.textContent = !found.length
-      ? "Nothing matches."
-      : `Showing ${plain(shown.size)} of ${plain(found.length)}${isFiltered ? " that match" : ""}`;
+      ? (limits ? "Nothing on this page matches." : "Nothing matches.")
+      : `Showing ${plain(shown.size)} of ${plain(found.length)}${isFiltered ? " that match" : ""}.`;
+    if (limits) limits.hidden = !isFiltered;
+    list.classList.toggle("filtered", isFiltered);
     button.hidden = shown.size === found.length;
     footer.hidden = items.length <= step && !isFiltered;
     button.onclick = () => {
@@ -54,19 +63,38 @@ function makeSearchable(list) {
       found[limit].tabIndex = -1;
       found[limit].focus({ preventScroll: true });
     };
+    fitTables(list);
   }
 
-  list.addEventListener("input", () => {
-    const words = search.value.toLowerCase().split(/\s+/);
+  function filter() {
+    const [text, name] = [search?.value ?? "", rule?.value ?? ""];
+    if (applied === `${text}\n${name}`) return;
+    applied = `${text}\n${name}`;
+    const words = text.toLowerCase().split(/\s+/);
     found = items.filter((item, index) =>
       words.every((word) => texts[index].includes(word)) &&
-      (!rule?.value || item.dataset.rules.split("|").includes(rule.value)));
+      (!name || item.dataset.rules.split("|").includes(name)));
     show(step);
-  });
-  show(step);
+  }
+
+  list.addEventListener("input", filter);
+  // Going Back puts the controls as they were, with no input event.
+  for (const event of ["pageshow", "popstate"]) addEventListener(event, () => setTimeout(filter));
+  filter();
 }
 
-// A narrow screen shows each rejected row as a card, whose cells need their column's name.
+// A table that is wider than its frame shows each row as a card, so that no cell is out of sight.
+function fitTables(root = document) {
+  for (const table of all("table.data", root)) {
+    const frame = table.parentElement;
+    if (table.dataset.needs <= frame.clientWidth) table.classList.remove("cards");
+    if (frame.scrollWidth > frame.clientWidth) {
+      table.dataset.needs = frame.scrollWidth;
+      table.classList.add("cards");
+    }
+  }
+}
+
 function labelCells(table) {
   const names = all("th", table).map((header) => header.textContent);
   for (const cell of all("td:not(.lead, [colspan])", table)) cell.dataset.label = names[cell.cellIndex];
@@ -124,7 +152,7 @@ function keepNear(axis, values) {
   if (axis.min !== 0) axis.min = Math.max(axis.min, least - room);
 }
 
-function timeline({ kind, name, values, low, high, marked, markName, held, isShare }, { days, files }) {
+function timeline({ kind, name, values, low, high, marked, markName, held, isShare }, { days, files, gaps }) {
   const format = isShare ? percent : plain;
   const isCount = kind === "bar";
   const within = (value) => (value === null || !(isShare || isCount) ? value
@@ -151,13 +179,17 @@ function timeline({ kind, name, values, low, high, marked, markName, held, isSha
     marks(held, { pointStyle: "rectRot", pointRadius: 10, pointHoverRadius: 10, backgroundColor: "transparent", borderColor: colour("text") }),
     { ...edge, data: low.map(within) },
     { ...edge, data: high.map(within), fill: "-1", backgroundColor: colour("band") },
+    {
+      type: "line", yAxisID: "foot", showLine: false, clip: false, data: days.map((_, at) => (gaps[at] ? 0 : null)),
+      pointStyle: "crossRot", pointRadius: 6, pointHoverRadius: 6, borderWidth: 2, borderColor: colour("bad"),
+    },
   ];
-  const label = ({ dataIndex: at }) => [
+  const label = ({ dataIndex: at }) => (gaps[at] ? `Left out: ${gaps[at]}` : [
     `${name}: ${format(values[at])}`,
     low[at] != null && `Expected: ${format(within(low[at]))} to ${format(within(high[at]))}`,
     marked.includes(at) && markName,
     held.includes(at) && "Held",
-  ].filter(Boolean);
+  ].filter(Boolean));
   const options = chartOptions(
     { offset: true, ticks: { callback: (at) => (days.length > 200 ? days[at] : days[at].slice(0, -5)) } },
     {
@@ -168,10 +200,11 @@ function timeline({ kind, name, values, low, high, marked, markName, held, isSha
       ticks: { maxTicksLimit: 6, precision: isCount ? 0 : undefined, callback: isShare ? percent : compact },
     },
     {
-      filter: (item) => item.datasetIndex === 0 && item.raw !== null,
+      filter: (item) => [0, datasets.length - 1].includes(item.datasetIndex) && item.raw !== null,
       callbacks: { title: (items) => items.flatMap(({ dataIndex: at }) => [days[at], files[at]]), label },
     },
   );
+  options.scales.foot = { axis: "y", display: false, min: 0, max: 1 };
   return { data: { labels: days, datasets }, options: { ...options, layout: { padding: { top: 8 } } } };
 }
 
@@ -207,10 +240,27 @@ function drawCharts() {
   matchMedia("(prefers-color-scheme: dark)").onchange = () => all("[data-drawn]").forEach(draw);
 }
 
+// Paper has no tabs to switch and is narrow, and a chart far down the page is not drawn yet.
+function layOutForPaper() {
+  for (const dataset of all(".dataset")) dataset.hidden = false;
+  for (const table of all("table.rejected")) {
+    table.dataset.needs ??= 0;
+    table.classList.add("cards");
+  }
+  if (window.Chart) all("canvas:not([data-drawn])").filter((canvas) => canvas.checkVisibility()).forEach(draw);
+}
+
 document.body.classList.add("has-script");
 all("#made").forEach(showAge);
+all("table.data").forEach(labelCells);
 all(".list").forEach(makeSearchable);
-all("table.rejected").forEach(labelCells);
 showLinked();
 addEventListener("hashchange", showLinked);
+addEventListener("resize", () => fitTables());
+addEventListener("toggle", ({ target }) => fitTables(target), { capture: true });
+addEventListener("beforeprint", layOutForPaper);
+addEventListener("afterprint", () => {
+  showDataset();
+  fitTables();
+});
 loadChartLibrary().then(drawCharts);

@@ -5,10 +5,12 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 import pytest
-from report.pages import text_of
+from report.pages import section, text_of
+from rich.console import Console
 
 from assay.dataset import Dataset, Rule
 from assay.profiling import Bin, Column, Distribution, Frequency, Profile
+from assay.profiling.table import write_table
 from assay.report import profile_page, report_page
 from assay.report.facts import (
     Backlog,
@@ -22,7 +24,7 @@ from assay.report.facts import (
     RuleHistory,
     Sample,
 )
-from assay.report.faults import columns_at_fault
+from assay.report.faults import columns_at_fault, rule_named
 from assay.report.privacy import without_values
 from assay.report.verdict import judge_project
 from assay.wording import number, percent
@@ -132,6 +134,58 @@ def test_an_anomaly_is_marked_and_put_in_words():
     assert '"marked":[2]' in page
 
 
+def test_files_that_leave_a_gap_are_marked_and_named():
+    statuses = ["published", "withdrawn", "duplicate", "replaced", "published", "refused"]
+    days = [delivery(5 - at, status) for at, status in enumerate(statuses)]
+    trend = section(report_page(report(facts(*days, delivery(5, "duplicate")))), "sales-trend")
+    assert '"gaps":{"1":"withdrawn","2":"duplicate","5":"refused"}' in trend
+    assert "20 Aug 2026 2026-08-20.csv is refused, so it has no figures." in text_of(trend)
+
+
+def test_a_last_failure_has_its_file_and_date():
+    rules = [history(failures=1, last_failed_in="sales-200", last_reason="3 rows fail")]
+    page = report_page(report(facts(*map(delivery, range(200, -1, -1)), rules=rules)))
+    assert (
+        "Last failure 2026-02-01.csv sales-200, landed on 1 Feb 2026, 08:00 UTC 3 rows fail"
+    ) in text_of(page)
+
+
+@pytest.mark.parametrize(
+    ("reason", "shown"),
+    [
+        ("set `on_resend: add`.", "set <code>on_resend: add</code>."),
+        ("the file's `<b>` isn't `x`", "the file&#39;s <code>&lt;b&gt;</code> isn&#39;t <code>x<"),
+        ("' `a` ' needs `map`", "&#39; `a` &#39; needs <code>map</code>"),
+        ("`a`.csv and b`c` \u202e<i>", "`a`.csv and b`c` \\u202e&lt;i&gt;"),
+        ("x" * 695 + " `date_order`", "x <code>dat…</code>"),
+    ],
+)
+def test_settings_are_set_as_code_and_values_are_not(reason, shown):
+    page = report_page(report(facts(delivery(0, "held", reason=reason))))
+    assert shown in section(page, "sales-files")
+
+
+def test_a_datasets_heading_has_one_colon():
+    other = facts(delivery(0), dataset=replace(DATASET, name="stores"))
+    page = report_page(report(facts(delivery(0, "refused")), other))
+    assert f"sales {NOTHING}" in text_of(section(page, "sales-summary"))
+
+
+def test_a_row_that_is_not_data_is_not_called_corrected():
+    total = RejectedRow("sales-0", "a.csv", 9, ["row_is_data"], "a total", True, [], "Total,5")
+    page = report_page(report(facts(delivery(0, rejected=1), rejected=Sample(["a"], [total]))))
+    assert "a.csv, row 9 not data Total,5" in text_of(page)
+    assert rule_named(DATASET, "row_is_data").type == "built-in"
+
+
+def test_a_copy_without_values_or_a_key_says_how_to_find_a_row():
+    row = RejectedRow("sales-0", "a.csv", 2, ["r"], "bad", False, [Cell("x", True)], None)
+    found = report(facts(delivery(0, rejected=1), rejected=Sample(["a"], [row])))
+    assert (
+        "This copy has no values to search. For whole rows, run assay rejects sales --all"
+    ) in text_of(report_page(without_values(found)))
+
+
 @pytest.mark.parametrize(("kind", "is_kept"), [("maximum", False), ("row_count", True)])
 def test_a_published_copy_has_only_metrics_that_count(kind, is_kept):
     results = {f"sales-{age}": Result("Passed", 731942, None, None) for age in (0, 1)}
@@ -160,6 +214,18 @@ def test_a_share_is_never_rounded_to_none_or_all():
 def test_a_decimal_keeps_every_digit_that_counts():
     exact = [Decimal(text) for text in ("1200.500000", "8.50", "0.000100", "1000")]
     assert list(map(number, exact)) == ["1,200.50", "8.50", "0.0001", "1,000"]
+
+
+def test_a_profile_at_the_terminal_can_leave_values_out():
+    seen = [Frequency(731942, 1)]
+    numbers = Distribution(min=731942, max=731942, outliers=1, outlier_samples=seen)
+    amount = Column("amount", "integer", 9, 0, 2, ["secret"], 9, numbers=numbers)
+    constant = Column("kind", "varchar", 11, 0, distinct=1, most_common=[Frequency("secret", 11)])
+    console = Console(record=True, width=120)
+    write_table(Profile("a.csv", 11, 0, [amount, constant], []).without_values(), console)
+    text = " ".join(console.export_text().split())
+    assert "amount integer 0 9 kind varchar 0 1 Worth a look" in text
+    assert "2 values did not read as integer amount 1 value over 3 sd from the mean For" in text
 
 
 def wide_profile():
