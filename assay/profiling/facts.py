@@ -114,7 +114,7 @@ def _distribution(kind: str, count: int, facts: Facts) -> Distribution:
     else:
         total = exact("sum")
     # Doubles that cancel out, such as 0.1, 0.2 and -0.3, leave a rounding error behind.
-    if kind == "double" and abs(total) < Decimal(_NOISE) * min(number("half_range"), 1000):
+    if kind == "double" and abs(total) < _NOISE * min(float(number("half_range")), 1000):
         total = Decimal(0)
     deviation = number("deviation") * number("half_range") if count > 1 else None
     outliers = facts["outlier"] + facts["outliers"]
