@@ -7,7 +7,7 @@ PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: run docs test test-browser test-aws lint bench bench-aws
+.PHONY: run docs test test-browser test-aws test-dbt-1.12 test-glue-versions lint bench bench-aws
 
 run: $(VENV)/.base
 	@$(BIN)/assay run
@@ -29,6 +29,15 @@ test-browser: $(VENV)/.dev
 test-aws: $(VENV)/.spark
 	PYTHONPATH=tests/python $(BIN)/python -m standin run -- $(PYTEST) -m aws $(PARALLEL)
 
+# The example and the YAML's checks, on the newer dbt.
+test-dbt-1.12: $(VENV)/dbt-1.12/.installed
+	PYTHONPATH=$(CURDIR)/$(<D) $(PYTEST) -m "not aws and not browser" $(PARALLEL) $(addprefix tests/python/,\
+		commands/test_example.py commands/test_example_projects.py commands/test_dbt_project.py engine/test_yaml.py)
+
+# Landing, on the libraries that Glue ships.
+test-glue-versions: $(VENV)/glue-versions/.installed
+	PYTHONPATH=$(CURDIR)/$(<D) $(PYTEST) -m "not aws" $(PARALLEL) tests/python/landing
+
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -46,7 +55,8 @@ bench-aws: $(VENV)/.spark
 	_JAVA_OPTIONS=-Xmx14G PYTHONPATH=tests/python $(BIN)/python -m standin run -- $(BIN)/python -m benchmarks.scanned
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Assay needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 14) else "Assay needs Python 3.11, 3.12 or 3.13: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import shutil, sys; sys.exit("On Python 3.13, dbt-athena needs a C++ compiler to install. Install one, or: make PYTHON=python3.12" if sys.version_info >= (3, 13) and not shutil.which("c++") else None)'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
@@ -60,4 +70,10 @@ $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.spark: $(VENV)/.dev
 	$(INSTALL) --editable ".[dev,spark]"
+	@touch $@
+
+# Other versions of a few packages, in a folder that goes before the rest on PYTHONPATH.
+$(VENV)/%/.installed: .ci/%.txt $(VENV)/.dev
+	rm -rf $(@D)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --target $(@D) --requirement $<
 	@touch $@

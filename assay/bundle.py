@@ -16,6 +16,7 @@ EVERY_PROJECT = [
     ".sqlfluff",
     "dbt_project.yml",
     "profiles.yml.example",
+    "selectors.yml",
     "models/overview.md",
     "models/quality/*",
     "tests/no_delivery_waits.sql",

@@ -39,6 +39,31 @@
 {% endmacro %}
 
 
+{#-
+    For a place whose keys are dbt's, which each version and adapter adds to. It refuses only the keys
+    that belong `elsewhere`, and a slip of one letter in those or in the ones that are `needed` here.
+-#}
+{% macro check_among_dbt_keys(at, given, needed, elsewhere) %}
+    {%- set cleared = assay.memo().setdefault('keys beside ' ~ needed | join(' '), {}) -%}
+    {%- for key in given if key not in needed and (key in elsewhere or key not in cleared) -%}
+        {%- if key in elsewhere -%}
+            {%- do assay.check_keys(at, {key: none}, [], elsewhere) -%}
+        {%- endif -%}
+        {%- set word = modules.re.sub('[^a-z0-9]', '', key | string | lower) -%}
+        {%- set spellings = [word ~ '.?'] -%}
+        {%- for letter in word -%}
+            {%- set before, after = word[:loop.index0], word[loop.index:] -%}
+            {%- do spellings.extend([before ~ '.?' ~ after, before ~ '.' ~ letter ~ after, before ~ after[:1] ~ letter ~ after[1:]]) -%}
+        {%- endfor -%}
+        {%- for meant in needed + elsewhere | list if modules.re.fullmatch(spellings | join('|'), meant | replace('_', '')) -%}
+            {%- do assay.refuse(at[0], at[1],
+                ('`' ~ key ~ '` is not a known key. Did you mean `' ~ meant ~ '`? ' ~ elsewhere.get(meant, '')) | trim) -%}
+        {%- endfor -%}
+        {%- do cleared.update({key: true}) -%}
+    {%- endfor -%}
+{% endmacro %}
+
+
 {#- Checks `given` against a table of key: kind, and returns it with each value in standard form. -#}
 {% macro checked_settings(at, given, kinds, elsewhere={}) %}
     {%- do assay.check_keys(at, given, kinds, elsewhere) -%}

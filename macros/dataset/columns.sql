@@ -22,7 +22,10 @@
 {% macro described_columns(file, silver, dataset_settings) %}
     {%- set kinds = assay.column_setting_kinds() -%}
     {%- set elsewhere = {}.fromkeys(assay.dataset_setting_kinds(), 'Put it on the model, under `config: meta: assay:`.') -%}
-    {%- set misplaced = assay.misplaced_keys() -%}
+    {%- set misplaced = dict(
+        {}.fromkeys(assay.rule_types(), 'A rule goes under `data_tests`, with `assay.` before its type.'),
+        type='Write `data_type`.', **assay.misplaced_keys()
+    ) -%}
     {%- set families = {
         'currency': 'number', 'decimal_mark': 'number', 'date_order': 'time', 'time_zone': 'time', 'letter_case': 'text',
         'round': 'number', 'date_format': 'time',
@@ -38,7 +41,7 @@
             {%- do assay.refuse(file, at[1], 'a name starts with a letter, has only letters, digits and'
                 ~ ' underscores, and is not already in use. Rename it, and list the header under `aliases`.') -%}
         {%- endif -%}
-        {%- do assay.check_keys(at, declared, assay.dbt_column_keys(), misplaced) -%}
+        {%- do assay.check_among_dbt_keys(at, declared, ['data_type', 'data_tests', 'tests', 'config', 'meta'], misplaced) -%}
 
         {%- set own = assay.checked_settings(at, assay.assay_meta(at, declared.meta, kinds), kinds, elsewhere) -%}
         {%- set type = assay.column_type(at, declared.data_type or 'varchar') -%}
@@ -67,18 +70,10 @@
 {% endmacro %}
 
 
-{% macro dbt_column_keys() %}
-    {%- do return([
-        'name', 'description', 'data_type', 'config', 'data_tests', 'tests', 'meta', 'tags', 'quote',
-        'constraints', 'granularity', 'doc_blocks',
-    ]) -%}
-{% endmacro %}
-
-
 {#- Where each of Assay's keys belongs, for one that turns up among dbt's own. -#}
 {% macro misplaced_keys() %}
     {%- set places = {}.fromkeys(assay.common_rule_arguments(), "Put it under the rule's `arguments`.") -%}
-    {%- do places.update(arguments="Indent it under the rule's name.") -%}
+    {%- do places.update(arguments="Indent it under the rule's name.", rules='Rules go under `data_tests`.') -%}
     {%- for key in ['assay'] + assay.dataset_setting_kinds() | list + assay.column_setting_kinds() | list -%}
         {%- do places.update({key: 'Settings go under `config: meta: assay:`.'}) -%}
     {%- endfor -%}

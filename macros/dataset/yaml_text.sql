@@ -12,18 +12,12 @@
     {%- set in_config = dict(misplaced, **{}.fromkeys(['data_tests', 'tests', 'columns', 'data_type'], 'Put it beside `config`.')) -%}
     {%- for entry in (fromyaml(text) or {}).get('models', []) if entry.name == 'silver_' ~ dataset.name -%}
         {%- set at = (dataset.file, 'the model ' ~ entry.name) -%}
-        {%- do assay.check_keys(at, entry, [
-            'name', 'description', 'config', 'columns', 'data_tests', 'tests', 'meta', 'docs', 'access',
-            'group', 'constraints', 'deprecation_date', 'versions', 'latest_version', 'time_spine',
-        ], misplaced) -%}
-        {#- Adapters add keys of their own to a model's config, so only near misses are refused. -#}
-        {%- for key in entry.get('config') or {} if key in in_config or (key != 'meta' and assay.nearest(key, ['meta'])) -%}
-            {%- do assay.check_keys(at, {key: none}, ['meta'], in_config) -%}
-        {%- endfor -%}
+        {%- do assay.check_among_dbt_keys(at, entry, ['columns', 'data_tests', 'tests', 'config', 'meta'], misplaced) -%}
+        {%- do assay.check_among_dbt_keys(at, entry.get('config') or {}, ['meta'], in_config) -%}
         {%- do assay.check_test_keys(at, entry) -%}
         {%- for column in entry.get('columns', []) -%}
             {%- set at = (dataset.file, 'the column ' ~ column.name) -%}
-            {%- do assay.check_keys(at, column.get('config') or {}, ['meta', 'tags'], in_config) -%}
+            {%- do assay.check_among_dbt_keys(at, column.get('config') or {}, ['meta'], in_config) -%}
             {%- do assay.check_test_keys(at, column) -%}
             {%- if entry.columns | selectattr('name', '==', column.name) | list | length > 1 -%}
                 {%- do assay.refuse(at[0], at[1], 'it is listed twice. Merge the two entries.') -%}
@@ -47,9 +41,10 @@
 {% macro check_test_keys(at, owner) %}
     {%- for test in owner.get('data_tests') or owner.get('tests') or [] if test is mapping -%}
         {%- for name, body in test.items() if name.startswith('assay.') -%}
-            {%- do assay.check_keys(
-                at, body, ['name', 'description', 'arguments', 'config', 'column_name'],
-                dict({}.fromkeys(body, "Put it under the rule's `arguments`."), where="Put it under the rule's `config`."),
+            {%- set own = assay.rule_types().get(name.removeprefix('assay.'), {}).get('arguments', {}) -%}
+            {%- set elsewhere = {}.fromkeys(assay.common_rule_arguments() | list + own | list, "Put it under the rule's `arguments`.") -%}
+            {%- do assay.check_among_dbt_keys(
+                at, body or {}, ['name', 'arguments', 'config'], dict(elsewhere, where="Put it under the rule's `config`."),
             ) -%}
         {%- endfor -%}
     {%- endfor -%}

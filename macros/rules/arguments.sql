@@ -45,10 +45,7 @@
         {%- do elsewhere.update({key: 'Use `action` (reject, warn or hold) and `threshold`, under `arguments`.'}) -%}
     {%- endfor -%}
     {%- set written = modules.re.sub('"(?:\\\\.|[^"])*"|\'(?:\\\\.|[^\'])*\'', '', node.raw_code.partition('config(')[2]) -%}
-    {%- do assay.check_keys(at, {}.fromkeys(modules.re.findall('(?:^|,)(\\w+)=', written)), [
-        'where', 'enabled', 'tags', 'meta', 'limit', 'store_failures', 'store_failures_as', 'alias', 'schema',
-        'database', 'group', 'table_type',
-    ], elsewhere) -%}
+    {%- do assay.check_among_dbt_keys(at, modules.re.findall('(?:^|,)(\\w+)=', written), ['where', 'enabled'], elsewhere) -%}
     {%- for key in node.config.meta if key in elsewhere and key != 'severity' -%}
         {%- do assay.check_keys(at, {key: none}, [], elsewhere) -%}
     {%- endfor -%}
