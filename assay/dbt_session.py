@@ -63,6 +63,10 @@ class DbtSession:
         }
         if not all(Path(folder).is_relative_to(project.root) for folder in folders):
             manifest = self._invoke("parse", "--no-write-json", "--no-partial-parse").result
+        for node in manifest.nodes.values():
+            # dbt would keep a seed's first columns and types, and round a later 2.5 to 3.
+            if node.resource_type == "seed" and node.config.full_refresh is None:
+                node.config.full_refresh = True
         self.manifest = self._runner.manifest = manifest
 
     def datasets(self) -> list[Dataset]:

@@ -129,4 +129,16 @@ def find_project(target: str | None) -> Project:
         from assay.aws.account import Account
 
         return replace(project, aws=Account(project.name, project.target))
+    _check_warehouse_path(root / project.target.get("path"))
     return project
+
+
+def _check_warehouse_path(path: Path) -> None:
+    """DuckDB takes ? for the start of a URL's query, and a backslash for a separator."""
+    for part in path.resolve().parts[1:]:
+        for character, name in {"?": "a question mark", "\\": "a backslash"}.items():
+            if character in part:
+                raise CannotRun(
+                    f"DuckDB cannot open {path}, because {part} has {name} ({character}) in its "
+                    "name. Rename it, or move the project."
+                )

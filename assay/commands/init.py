@@ -18,7 +18,7 @@ _TAKEN = re.compile(
     r"|log|models?|modules|print|range|ref|render|return|schema|source|sql|target|this|var|write|zip"
 )
 
-# Without a model in models/gold/, dbt would warn that the settings for that folder are unused.
+# Without this disabled model, dbt would warn that the settings for gold and seeds are unused.
 _GOLD_TEMPLATE = """\
 -- Gold models are plain SQL over silver. Copy this file for your first, without the next line.
 {{ config(enabled=false) }}
@@ -73,10 +73,12 @@ def _project_files(name: str, *, empty: bool) -> dict[Path, str]:
     for path in (Path("dbt_project.yml"), Path("profiles.yml.example")):
         own_name = r"(?m)(^ *|: [\"']?|/)assay(?=:$|$|_(?:bronze$|dev|ci)|[\"/])"
         files[path] = re.sub(own_name, rf"\g<1>{name}", files[path])
+    project = Path("dbt_project.yml")
+    # Here the package is installed, and brings that hook with it.
+    files[project] = files[project].partition("\n# The package's own hook")[0]
     overview = Path("models/overview.md")
     files[overview] = files[overview].replace("model.assay.", f"model.{name}.")
     if empty:
-        project = Path("dbt_project.yml")
         files[project] = files[project].replace(":\n    - orders\n", ": []\n")
         files[Path("models/gold/gold_template.sql")] = _GOLD_TEMPLATE
     return files

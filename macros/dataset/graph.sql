@@ -1,4 +1,4 @@
-{#- The one place that reads dbt's graph. Everything else takes the dicts made from it. -#}
+{#- Finding datasets in dbt's graph. Everything else takes the dicts made here. -#}
 
 {#- Remembers work for the rest of this invocation: every rule's test needs its whole dataset. -#}
 {% macro memo() %}
@@ -119,6 +119,22 @@
         {%- endfor -%}
     {%- endfor -%}
     {%- do return(tables) -%}
+{% endmacro %}
+
+
+{#-
+    Without `full_refresh`, dbt loads a seed into the columns that it first made, and DuckDB rounds
+    2.5 to fit a whole number, or drops a time to fit a date. dbt-athena always makes the table anew.
+-#}
+{% macro check_seeds() %}
+    {%- set checked = assay.memo().setdefault('checked seeds', []) -%}
+    {%- for id in model.depends_on.nodes if id.startswith('seed.') and id not in checked -%}
+        {%- set seed = graph.nodes[id] -%}
+        {%- if not seed.config.full_refresh and seed.package_name == project_name -%}
+            {%- do assay.refuse_rounded_seed(seed) -%}
+        {%- endif -%}
+        {%- do checked.append(id) -%}
+    {%- endfor -%}
 {% endmacro %}
 
 

@@ -1,7 +1,10 @@
 # Not part of the interface, and so left out of the docs site.
 macros:
   - {name: assay_meta, config: &internal {docs: {show: false}}}
+  - {name: built_in_checks_in_words, config: *internal}
+  - {name: check_among_dbt_keys, config: *internal}
   - {name: check_keys, config: *internal}
+  - {name: check_seeds, config: *internal}
   - {name: check_test_keys, config: *internal}
   - {name: check_yaml_text, config: *internal}
   - {name: checked_settings, config: *internal}
@@ -13,7 +16,6 @@ macros:
   - {name: dataset_names, config: *internal}
   - {name: dataset_nodes, config: *internal}
   - {name: dataset_setting_kinds, config: *internal}
-  - {name: dbt_column_keys, config: *internal}
   - {name: describe_datasets, config: *internal}
   - {name: describe_schemas, config: *internal}
   - {name: described_columns, config: *internal}
@@ -31,4 +33,7 @@ macros:
   - {name: quality_tables, config: *internal}
   - {name: reader_settings, config: *internal}
   - {name: refuse, config: *internal}
+  - {name: rule_in_words, config: *internal}
+  - {name: rules_comment, config: *internal}
+  - {name: seed_values, config: *internal}
   - {name: value_setting_kinds, config: *internal}

@@ -59,6 +59,7 @@ macros:
   - {name: open_bronze, config: *internal}
   - {name: or_fail, config: *internal}
   - {name: project_file, config: *internal}
+  - {name: refuse_rounded_seed, config: *internal}
   - {name: replace_matches, config: *internal}
   - {name: replace_table, config: *internal}
   - {name: run_number, config: *internal}

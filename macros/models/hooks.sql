@@ -4,4 +4,5 @@
         {%- do exceptions.raise_compiler_error('--' ~ flag ~ ' would publish ' ~ model.name ~ ' with rows missing.'
             ~ ' Leave the flag out, or use the dev or ci target.') -%}
     {%- endfor -%}
+    {%- do assay.check_seeds() if execute and target.type == 'duckdb' -%}
 {% endmacro %}

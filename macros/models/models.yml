@@ -18,7 +18,9 @@ macros:
   - name: rule_results
     description: The whole of `dq_rule_results.sql`. It covers the datasets in the var `assay_datasets`.
   - name: refuse_partial_build
-    description: A pre-hook that refuses `--empty` and `--sample`, except on the `dev` and `ci` targets.
+    description: >
+      A pre-hook that refuses `--empty` and `--sample`, except on the `dev` and `ci` targets. It also
+      refuses to read a seed whose values dbt has rounded to fit the types of an earlier load.
   - name: rows_reconcile
     description: >
       The whole of a singular test. It fails if a delivery's counts do not add up, or differ from
