@@ -3,18 +3,20 @@
 import re
 import sys
 import textwrap
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
+from assay.drafting.descriptions import SILVER_LINEAGE, doc, other_tables
 from assay.drafting.rules import DraftRule, evident_key, has_rows, suggest
 from assay.drafting.totals import later_totals_rule, totals_rule
 from assay.jinja_text import protected
 from assay.sample import Inference, InferredColumn, SampleFile
-from assay.sample.models import BRONZE_SCHEMA
 from assay.terminal import counted, printable
+from glue_ingest.names import labels
 
 # Each rule is a dbt test, which takes time to parse and to run.
 _MOST_COLUMNS_WITH_RULES = 50
@@ -67,22 +69,19 @@ def _document(draft: Draft) -> Iterator[str]:
     yield "models:"
     yield f"  - name: silver_{name}"
     grain = f"{' and '.join(draft.key)}, in its latest version" if draft.key else "record"
-    yield f"    description: One row per valid {grain}."
+    yield f'    description: "One row per valid {grain}. {doc("rules")}"'
     yield from _model_settings(draft)
     yield "    columns:"
     for place, column in enumerate(draft.inference.columns):
         yield from [""] if place else []
         yield from _column(column, draft.column_rules.get(column.name, []))
+    yield ""
+    yield from SILVER_LINEAGE
     if draft.model_rules:
         yield ""
         yield from _rules(4, draft.model_rules)
     yield ""
-    yield "sources:"
-    yield "  - name: bronze"
-    yield f'    schema: "{BRONZE_SCHEMA}"'
-    yield "    tables:"
-    yield f"      - name: bronze_{name}"
-    yield "        description: One row per record as it came, with every source column as text."
+    yield from other_tables(name, [_flow(column.name) for column in draft.inference.columns])
 
 
 def _model_settings(draft: Draft) -> Iterator[str]:
@@ -102,20 +101,22 @@ def _model_settings(draft: Draft) -> Iterator[str]:
 def _column(column: InferredColumn, rules: list[DraftRule]) -> Iterator[str]:
     yield f"      - name: {_flow(column.name)}"
     if column.unreadable:
-        yield from _comment(8, f"In the sample, this {rejections(column)}.")
+        yield from _comment(8, f"In the sample, this rejects {counted(column.unreadable, 'row')}.")
     if assumed := column.evidence.get("assumed"):
         yield from _comment(8, f"{assumed}.")
     yield f"        data_type: {column.type}{_aside(column.evidence.get('type'))}"
-    if settings := column.yaml_settings:
+    if settings := _unit_alias(column) | column.yaml_settings:
         yield from ["        config:", "          meta:", "            assay:"]
     for setting, value in settings.items():
         yield f"              {setting}: {_flow(value)}{_aside(column.evidence.get(setting))}"
     yield from _rules(8, rules)
 
 
-def rejections(column: InferredColumn) -> str:
-    examples = ", ".join(f'"{text[:30]}"' for text in column.unreadable_examples)
-    return f"rejects {counted(column.unreadable, 'row')}, such as {examples}"
+def _unit_alias(column: InferredColumn) -> dict[str, list[str]]:
+    """Listed, the header's unit is known, and a later file with another cannot pass for it."""
+    signs = unicodedata.normalize("NFKC", column.header)
+    has_unit = any(sign in "%\u2030" or unicodedata.category(sign) == "Sc" for sign in signs)
+    return {"aliases": labels([column.header])} if has_unit else {}
 
 
 def _rules(depth: int, rules: list[DraftRule]) -> Iterator[str]:

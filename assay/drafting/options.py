@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from assay.errors import CannotRun
+from assay.privacy import shows_values
 from assay.sample import Choices, InferredColumn, SampleFile
 from assay.sample.columns import flag_of
 from assay.terminal import err, say
@@ -89,12 +90,12 @@ def settle(choices: Choices, columns: list[InferredColumn], file: Path) -> Choic
         lines = [f"{file} can be read in more than one way. Add a flag for each column:"]
         for name, doubt in doubts.items():
             for choice, reading in zip(doubt.flags(name), doubt.readings.values(), strict=True):
-                lines.append(f"  {choice}   if {reading}")
+                lines.append(f"  {choice}   if {reading}" if shows_values() else f"  {choice}")
         raise CannotRun("\n".join([*lines, "Leave the column's name out to answer for them all."]))
     for name, doubt in doubts.items():
         say((name, "bold"), " can be read in more than one way:", console=err)
         for value, reading in doubt.readings.items():
-            say("  ", (value, "bold"), f"   {reading}", console=err)
+            say("  ", (value, "bold"), f"   {reading}" * shows_values(), console=err)
         answers[doubt.setting][name] = click.prompt(
             f"Its {doubt.setting.replace('_', ' ')}",
             type=click.Choice(list(doubt.readings), case_sensitive=False),

@@ -9,7 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from assay.drafting.descriptions import ledger_file
 from assay.errors import CannotRun
+from assay.gitignore import keep_out_of_git
 from assay.profiles import read_yaml
 from assay.sample.listing import with_dataset
 from assay.sample.models import model_files
@@ -50,7 +52,8 @@ class Place:
         _check_name(self.name)
         models = {path.name for path in model_files(self.name)}
         found = (f for folder in self._model_folders() for f in folder.rglob("*.sql"))
-        for path in (self.yaml_file, *(file for file in found if file.name in models)):
+        own = (self.folder / path for path in ledger_file(self.name))
+        for path in (self.yaml_file, *own, *(file for file in found if file.name in models)):
             if os.path.lexists(path):
                 raise CannotRun(
                     f"{self.shown(path)} already exists, and is never overwritten. Choose another "
@@ -79,7 +82,7 @@ class Place:
         self.check()
         with ExitStack() as undo:
             _make_folder(self.folder, undo)
-            for path, text in files.items():
+            for path, text in {**files, **ledger_file(self.name), **self._lint_file()}.items():
                 with (self.folder / path).open("x", encoding="utf-8") as file:
                     undo.callback((self.folder / path).unlink)
                     file.write(text)
@@ -94,8 +97,20 @@ class Place:
             yield
             if not self.inbox_file.exists():
                 self._copy_sample(undo)
+            # The whole folder, so that later files are covered too.
+            keep_out_of_git(self.root / "inbox" / self.name, is_folder=True)
             undo.pop_all()
             old.unlink()
+
+    def _lint_file(self) -> dict[Path, str]:
+        """The verdicts model compiles to SQL that nests deeper than sqlfluff will parse."""
+        settings, own = self.root / ".sqlfluff", Path(".sqlfluffignore")
+        is_ignored = settings.is_file() and b"verdicts_*" in settings.read_bytes()
+        if is_ignored or (self.folder / own).exists():
+            return {}
+        return {
+            own: f"# Its SQL nests deeper than sqlfluff will parse.\nverdicts_{self.name}.sql\n"
+        }
 
     def _copy_sample(self, undo: ExitStack) -> None:
         _make_folder(self.inbox_file.parent, undo)

@@ -1,4 +1,7 @@
-"""Rules that a sample suggests. One sample proves little, so they only warn."""
+"""Rules that a sample suggests. One sample proves little, so they only warn.
+
+None holds a value of the sample: the YAML goes into git and the docs site.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +11,6 @@ from typing import Any
 from assay.sample import Inference, InferredColumn
 from assay.sample.proposals import is_identifier
 from assay.terminal import counted
-
-_MOST_CHOICES = 8
-# Where every value has come this often, a new one is unlikely to be chance.
-_FEWEST_OF_EACH = 5
-_SIMPLE_VALUE = re.compile(r"[\w .&/+-]{1,30}")
 
 
 @dataclass(frozen=True)
@@ -53,28 +51,12 @@ def _guesses(
         yield "required", "is_present", {}, f"Missing in none of {counted(rows, 'row')}."
     if may_be_key:
         yield "unique_in_delivery", "is_unique", {}, "No value comes twice."
-    elif column.is_number and column.lowest and not is_identifier(column.name):
-        if not column.lowest.startswith("-"):
-            span = f"From {_short(column.lowest)} to {_short(column.highest or '')}."
-            yield "range", "is_not_negative", {"at_least": 0} | gaps, span
-    elif column.type == "varchar" and (counts := _choices(column)):
-        seen = ", ".join(f"{text} ({count:,})" for text, count in counts.items())
-        yield "one_of", "is_known", {"values": sorted(counts)} | gaps, f"Seen: {seen}."
+    elif _is_amount(column) and column.lowest and not column.lowest.startswith("-"):
+        yield "range", "is_not_negative", {"at_least": 0} | gaps, "No number is negative."
 
 
-def _choices(column: InferredColumn) -> dict[str, int]:
-    null_words = [word.lower() for word in column.settings.get("null_values", [])]
-    counts = {text: n for text, n in column.commonest.items() if text.lower() not in null_words}
-    is_closed = (
-        1 < len(counts) <= column.distinct <= _MOST_CHOICES
-        and min(counts.values()) >= _FEWEST_OF_EACH
-        and all(map(_SIMPLE_VALUE.fullmatch, counts))
-    )
-    return counts if is_closed and not is_identifier(column.name) else {}
-
-
-def _short(number: str) -> str:
-    return re.sub(r"(\.\d*?)0+$", r"\1", number).removesuffix(".")
+def _is_amount(column: InferredColumn) -> bool:
+    return column.is_number and not is_identifier(column.name)
 
 
 def has_rows(name: str, rows: int) -> DraftRule:

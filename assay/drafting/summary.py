@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from assay.drafting.document import Draft, rejections
+from assay.drafting.document import Draft
 from assay.drafting.placing import Place
+from assay.privacy import shows_values
 from assay.sample import InferredColumn
 from assay.terminal import counted, say
 
@@ -46,7 +47,11 @@ def _remarks(column: InferredColumn) -> Iterator[str]:
     if column.missing:
         yield f"{column.missing:,} missing"
     if column.unreadable:
-        yield rejections(column)
+        examples = ", ".join(f'"{text[:30]}"' for text in column.unreadable_examples)
+        yield (
+            f"rejects {counted(column.unreadable, 'row')}"
+            + f", such as {examples}" * shows_values()
+        )
 
 
 def _notes(draft: Draft) -> Iterator[str]:

@@ -1,4 +1,7 @@
-"""Choosing a column's type and settings from the evidence, with room for what later files bring."""
+"""Choosing a column's type and settings from the evidence, with room for what later files bring.
+
+A column's `evidence` goes into the YAML, and so into git and the docs site. It quotes no value.
+"""
 
 import re
 from dataclasses import dataclass
@@ -18,6 +21,7 @@ _NULL_IN_TEXT = {"N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "(null)", "NaN", 
 
 _NEARLY_ALL = 0.9
 _MOST_PLACES = 9
+_HAS_CODES = "some values look like codes"
 
 _IDENTIFIER = re.compile(r"(^|_)(id|key|no|nr|num|number|ref|code)$|^id_")
 _CODE = re.compile(
@@ -71,7 +75,7 @@ def propose(header: str, named: Column, evidence: Evidence, context: Context) ->
         column.evidence["type"] = "the sample has no values"
     elif _nearly_all(times.count, present) and (not is_number or _DATE.search(column.name)):
         if texts.code:
-            column.evidence["type"] = f"{texts.code} looks like a code"
+            column.evidence["type"] = _HAS_CODES
         else:
             column.type = "timestamp" if times.has_time else "date"
             _choose_order(column, times, context.choices)
@@ -144,9 +148,9 @@ def _why_text(name: str, evidence: Evidence, present: int) -> str | None:
     """Why whole numbers are labels, not amounts."""
     numbers = evidence.numbers
     if numbers.padded_example:
-        return f"a number would lose the start of {numbers.padded_example}"
+        return "a number would lose the zeros or the sign that some values start with"
     if evidence.texts.code:
-        return f"{evidence.texts.code} looks like a code"
+        return _HAS_CODES
     if numbers.digits > 15 and not numbers.exponents:
         return f"{numbers.digits} digits make an id, not an amount"
     if numbers.written_places or numbers.ambiguous:
@@ -162,10 +166,10 @@ def _choose_mark(column: InferredColumn, numbers: Numbers, context: Context) -> 
     if mark := chosen.get(column.name) or (len(numbers.marks) != 1 and chosen.get("")):
         column.settings["decimal_mark"] = mark
     elif len(proven) == 1:
-        [(mark, example)] = proven.items()
+        [mark] = proven
         if mark == "," or context.separator == ";":
             column.settings["decimal_mark"] = mark
-            column.evidence["decimal_mark"] = f"as in {example}"
+            column.evidence["decimal_mark"] = "some numbers of the sample read only this way"
     elif numbers.ambiguous_example and (proven or context.separator == ";"):
         example = numbers.ambiguous_example
         own, other = (",", ".") if "," in example else (".", ",")
@@ -174,9 +178,9 @@ def _choose_mark(column: InferredColumn, numbers: Numbers, context: Context) -> 
             other: f"{example} is {example.replace(own, '')}",
         }
         column.ambiguity = Ambiguity("decimal_mark", example, dict(sorted(readings.items())))
-    elif numbers.ambiguous_comma and (doubtful := numbers.ambiguous_example):
+    elif numbers.ambiguous_comma and numbers.ambiguous_example:
         column.evidence["assumed"] = (
-            f'{doubtful} is read with the point as the decimal mark, unless decimal_mark is ","'
+            'A comma before three digits is read as marking thousands, unless decimal_mark is ","'
         )
 
 
@@ -199,8 +203,8 @@ def _choose_order(column: InferredColumn, times: Times, choices: Choices) -> Non
         column.settings["date_order"] = order
     elif is_settled:
         column.settings["date_order"] = rivals[0]
-        if example := {"dmy": times.dmy_example, "mdy": times.mdy_example}.get(rivals[0]):
-            column.evidence["date_order"] = f"as in {example}"
+        if {"dmy": times.dmy_example, "mdy": times.mdy_example}.get(rivals[0]):
+            column.evidence["date_order"] = "some dates of the sample read only this way"
     elif len(rivals) > 1:
         found = {o: times.differences[f"{o} {rivals[o == rivals[0]]}"] or ["", ""] for o in rivals}
         readings = {order: f"{text} is {date}" for order, (text, date) in found.items()}

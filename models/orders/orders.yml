@@ -1,7 +1,7 @@
 # The Campus Eats orders. Files arrive in inbox/orders/.
 models:
   - name: silver_orders
-    description: One row per valid order, in its latest version.
+    description: "One row per valid order, in its latest version. {{ doc('assay', 'rules') }}"
     config:
       meta:
         assay: {key: [order_id]}

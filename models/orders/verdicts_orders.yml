@@ -1,10 +1,7 @@
-# Descriptions only. Another dataset needs no copy of this file.
+# Descriptions only, for the docs site.
 models:
   - name: verdicts_orders
-    description: >
-      The engine's ledger: one row for the dataset, and one per delivery, per rule result and per row
-      that shares its key. Silver and rejected are views of it and of the checked rows. Its compiled
-      SQL is the query that casts and judges each record. Build on those views, not on this table.
+    description: "{{ doc('assay', 'verdicts') }}"
     columns:
       - {name: kind, description: "`dataset`, `delivery`, `rule`, `measure` or `row`."}
       - {name: delivery, description: The delivery's number.}
@@ -16,6 +13,7 @@ models:
       - {name: landed_at, description: "{{ doc('assay', 'landed_at') }}"}
       - {name: status, description: "A delivery's status. For a rule, `held` if it holds the delivery."}
       - {name: reason, description: "Why a delivery has its status, or where a rule failed."}
+      - {name: cause, description: "The reason again, with no cell's value in it."}
       - {name: own_hold, description: "What holds the delivery on its own rows, released or not."}
       - {name: rule_hold, description: "The delivery rule that holds it, released or not."}
       - {name: clash, description: "What holds it beside earlier deliveries, released or not."}
@@ -33,4 +31,5 @@ models:
       - {name: raw, description: The text of a row that is rejected for sharing its key.}
       - {name: layout, description: A hash of the dataset's columns and types.}
       - {name: lookups, description: A hash of the tables that the rules read.}
+      - {name: last_decision, description: The number of the newest decision that the ledger has seen.}
       - {name: format_version, description: The ledger's format.}

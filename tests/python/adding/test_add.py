@@ -64,7 +64,9 @@ def files(lab):
 
 
 def model(lab, name):
-    return yaml.safe_load((lab.root / f"models/{name}/{name}.yml").read_text())["models"][0]
+    """Silver's entry, with only the file's columns."""
+    silver = yaml.safe_load((lab.root / f"models/{name}/{name}.yml").read_text())["models"][0]
+    return silver | {"columns": [c for c in silver["columns"] if not c["name"].startswith("_")]}
 
 
 @pytest.fixture(scope="module")
@@ -176,7 +178,8 @@ def test_guesses_only_warn_and_show_their_evidence(public):
     assert "key" not in titanic["config"]["meta"]["assay"]
     text = (public.root / "models/titanic/titanic.yml").read_text()
     assert "# key: [passenger_id]" in text
-    assert "# Seen: male (577), female (314)." in text
+    assert "# Missing in none of 891 rows." in text
+    assert "male" not in text
 
 
 @pytest.fixture(scope="module")
