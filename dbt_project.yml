@@ -30,3 +30,6 @@ models:
       # dbt-athena's own table is missing for a moment in each rebuild.
       +materialized: "{{ 'assay_table' if target.type == 'athena' else 'table' }}"
       +s3_data_dir: "{{ 's3://' ~ env_var('ASSAY_GOLD_BUCKET') ~ '/' if target.type == 'athena' and target.name == 'prod' else '' }}"
+
+# The package's own hook, which records what each run built and tested.
+on-run-end: "{{ assay.record_results(results) }}"

@@ -1,6 +1,5 @@
 """How every command that builds ends."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -8,17 +7,17 @@ from functools import partial
 from assay import summary
 from assay.aws.errors import explain
 from assay.dataset import Dataset
-from assay.dbt_session import Outcome
+from assay.dbt_session import DbtSession, Outcome
 from assay.errors import NEEDS_ATTENTION, CannotRun
 from assay.landing import Arrivals
+from assay.privacy import ENGINE_ERROR, discreet
 from assay.project import Project
 from assay.results import DatasetResult, gather
 from assay.run_report import write_reports
+from assay.standing import read_standing
 from assay.warehouse import open_warehouse
 
 _MOST_ERRORS = 5
-# As DuckDB's and Athena's begin: "Conversion Error:" and "INVALID_CAST_ARGUMENT:".
-_ENGINE_ERROR = re.compile(r"[A-Z][\w ]* Error:|[A-Z_]+:")
 
 
 def report_build(
@@ -27,6 +26,8 @@ def report_build(
     arrivals: Arrivals,
     outcomes: list[Outcome],
     notes: list[str],
+    *,
+    dbt: DbtSession | None = None,
 ) -> int:
     """Print the summary, publish the run's figures, and return the exit code."""
     if errors := sorted((o for o in outcomes if o.status == "error"), key=lambda o: o.name):
@@ -40,7 +41,9 @@ def report_build(
 
     results = _gather(project, datasets, outcomes)
     try:
-        needs_attention = summary.show_run(project, results, arrivals, outcomes, notes)
+        has_waiting = any(result.now.waiting for result in results)
+        standing = read_standing(dbt, has_waiting=has_waiting) if dbt else None
+        needs_attention = summary.show_run(project, results, arrivals, outcomes, notes, standing)
     finally:
         # Even if the summary's reader has gone, as `head` does.
         failures = _publish(project, results, build_failed=False)
@@ -51,10 +54,10 @@ def report_build(
 
 def _failure(project: Project, datasets: list[Dataset], error: Outcome) -> str:
     """An engine's error does not say whose SQL it was running."""
-    text = f"{error.name} ({error.file}) failed: {error.message}"
+    text = f"{error.name} ({error.file}) failed: {discreet(error.message)}"
     rules = (r for d in datasets if error.name == f"verdicts_{d.name}" for r in d.rules)
     names = [rule.name for rule in rules if rule.has_query]
-    if names and _ENGINE_ERROR.match(error.message):
+    if names and ENGINE_ERROR.match(error.message):
         text += (
             f"\nThis may come from the `sql` of {' or '.join(names)}. Fix the query, for example "
             f"with try_cast, or take the file out: assay withdraw FILE{project.target_flag}"

@@ -1,5 +1,6 @@
 """Rows as a table, CSV or JSON."""
 
+import codecs
 import csv
 import json
 import math
@@ -56,12 +57,26 @@ def _as_cell(value: object) -> str:
 
 
 def write_csv(
-    names: Sequence[str], rows: Iterable[Sequence[Any]], file: TextIO, separator: str = ","
+    names: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    file: TextIO,
+    separator: str = ",",
+    *,
+    for_terminal: bool = False,
 ) -> None:
+    """A file gets each text exactly, and a terminal nothing that it would obey."""
+    cell = (lambda value: printable(_as_cell(value))) if for_terminal else _as_cell
     # With any other line end, Python 3.11 leaves a lone carriage return unquoted.
     writer = csv.writer(file, delimiter=separator, lineterminator="\r\n")
-    writer.writerow(map(_as_cell, names))
-    writer.writerows(map(_as_cell, row) for row in rows)
+    writer.writerow(map(cell, names))
+    writer.writerows(map(cell, row) for row in rows)
+
+
+def _json_text(value: object) -> str:
+    """For standard output, with JSON's own escapes where it could not show a character."""
+    text = json.dumps(value, ensure_ascii=False)
+    is_unicode = codecs.lookup(sys.stdout.encoding).name == "utf-8"
+    return text if is_unicode and printable(text) == text else json.dumps(value)
 
 
 def write_json(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -70,7 +85,7 @@ def write_json(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     opening = "["
     for row in rows:
         record = dict(zip(names, map(_as_json, row), strict=True))
-        sys.stdout.write(f"{opening}\n  {json.dumps(record, ensure_ascii=False)}")
+        sys.stdout.write(f"{opening}\n  {_json_text(record)}")
         opening = ","
     sys.stdout.write("[]\n" if opening == "[" else "\n]\n")
 

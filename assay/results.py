@@ -21,11 +21,14 @@ class Delivery:
     source_file: str
     status: str
     reason: str | None
+    cause: str | None
+    """The reason, with no cell's value."""
     rows_read: int = 0
     rows_accepted: int = 0
     rows_rejected: int = 0
     rows_duplicate: int = 0
     rows_held: int = 0
+    rows_not_data: int = 0
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Group:
     size: int
     example: str
     varies: bool
+    rules: str
 
 
 @dataclass(frozen=True)
@@ -67,8 +71,12 @@ class Figures:
         return [delivery for delivery in self.deliveries if delivery.status in WAITING]
 
     def rows(self, kind: str) -> int:
-        """`read`, `accepted`, `rejected`, `duplicate` or `held`."""
+        """`read`, `accepted`, `rejected`, `duplicate` or `held`. Some rejected are `not_data`."""
         return sum(getattr(delivery, f"rows_{kind}") for delivery in self.counted)
+
+    @property
+    def rows_at_fault(self) -> int:
+        return self.rows("rejected") - self.rows("not_data")
 
     @property
     def rows_valid(self) -> int:
@@ -116,7 +124,7 @@ def gather(warehouse: Warehouse, dataset: Dataset, outcomes: list[Outcome]) -> D
         _records(RuleResult, (row for row in rules if has_judged and row["is_latest"])),
     )
     is_built = any(o.name == f"rejected_{dataset.name}" and o.status == "success" for o in outcomes)
-    has_rejections = is_built and this_run.rows("rejected")
+    has_rejections = is_built and this_run.rows_at_fault
     rejections = fetch(warehouse, dataset.queries["rejections"]) if has_rejections else []
     return DatasetResult(
         dataset,

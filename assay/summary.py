@@ -5,9 +5,12 @@ from collections import Counter
 
 from assay.dbt_session import Outcome
 from assay.landing import Arrivals
+from assay.privacy import LEFT_OUT, shows_values
 from assay.project import Project
 from assay.results import DatasetResult, Delivery, Figures, Group
+from assay.standing import Standing
 from assay.terminal import counted, say
+from assay.wording import percent
 
 _MOST_FILES = 3
 _MOST_REASONS = 5
@@ -23,6 +26,7 @@ def show_run(
     arrivals: Arrivals,
     outcomes: list[Outcome],
     notes: list[str],
+    standing: Standing | None,
 ) -> bool:
     """Print the summary, and return whether anything needs attention."""
     # dbt lists them as its threads finish.
@@ -39,7 +43,7 @@ def show_run(
         ("Tests  ", "bold"),
         ", ".join(f"{tests[s]} {word}" for s, word in words.items() if tests[s]),
     )
-    show_notes(notes + arrivals.notes())
+    show_notes(notes + arrivals.notes() + [LEFT_OUT] * (not shows_values()))
 
     waiting = [delivery for result in results for delivery in result.now.waiting]
     # The deliveries that fail this test are listed by name instead.
@@ -48,27 +52,58 @@ def show_run(
         for outcome in outcomes
         if outcome.status == "fail" and not (waiting and outcome.name == "no_delivery_waits")
     ]
-    if waiting or failed or arrivals.skipped():
-        _show_attention(project, arrivals, waiting, failed, outcomes)
-        return True
+    # What failed or was skipped in this run has its own lines.
+    told = {o.name for o in outcomes if o.status in ("fail", "skipped")}
+    faults = standing.faults(besides=told) if standing else []
+    needs_attention = bool(waiting or failed or faults or arrivals.skipped())
+    if needs_attention:
+        _show_attention(project, arrivals, waiting, failed)
+    for title, names in faults:
+        say(f"  {title}: {names}")
+    if skipped := [o.name for o in outcomes if o.kind == "model" and o.status == "skipped"]:
+        say(f"  Not rebuilt, because a test above them failed: {', '.join(skipped)}.")
     say()
-    say(("Everything is published.", "bold green"))
+
     gold = [o.name for o in outcomes if o.kind == "model" and o.name.startswith("gold_")]
-    if tables := gold or [f"silver_{result.dataset.name}" for result in results]:
+    tables = gold or [f"silver_{result.dataset.name}" for result in results]
+    if tables and not needs_attention:
         say(("Try: ", "dim"), f'assay query "select * from {tables[0]}"', project.target_flag)
-    return False
+    aside = _set_aside(results)
+    if failed or faults or skipped:
+        say(("Not everything is built and tested", "bold red"), aside and f"; {aside}", ".")
+    elif needs_attention:
+        say("The other files are published", aside and f"; {aside}", ".")
+    else:
+        say((f"Published; {aside}." if aside else "Everything is published.", "bold green"))
+    return needs_attention
+
+
+def _set_aside(results: list[DatasetResult]) -> str:
+    """This run's rejected rows, or if it has none, those of earlier runs."""
+    for figures, scope in (
+        ([result.this_run for result in results], "in this run"),
+        ([result.now for result in results], "in earlier runs"),
+    ):
+        if rejected := sum(each.rows_at_fault for each in figures):
+            read = sum(each.rows("read") for each in figures)
+            share = f"{rejected:,} of {counted(read, 'row')} ({percent(rejected / read)})"
+            return f"{share} {'was' if rejected == 1 else 'were'} set aside {scope}"
+    return ""
 
 
 def show_landing(project: Project, arrivals: Arrivals) -> bool:
     refused: list[Delivery] = []
     for dataset, landing in arrivals.landings.items():
-        files = [Delivery(m.delivery_id, m.source_file, m.state, m.reason) for m in landing.landed]
+        files = [
+            Delivery(m.delivery_id, m.source_file, m.state, m.reason, "it could not be read")
+            for m in landing.landed
+        ]
         rows = counted(sum(manifest.rows_read for manifest in landing.landed), "row")
         say((f"{dataset}  ", "bold"), f"{_files(files)}; {rows}" if files else "nothing new")
         refused += [file for file in files if file.status == "refused"]
     show_notes(arrivals.notes())
     if refused or arrivals.skipped():
-        _show_attention(project, arrivals, refused, [], [])
+        _show_attention(project, arrivals, refused, [])
         return True
     return False
 
@@ -91,6 +126,8 @@ def _show_dataset(result: DatasetResult) -> None:
     if this_run.counted:
         _show_rows(this_run)
         _show_lines("Rejected", _counts(result.rejections))
+        if not_data := this_run.rows("not_data"):
+            _line("Not data", f"{not_data:,} of the rejected: totals, repeated headers or notes")
         _show_lines("Warnings", _warnings(result))
 
     accepted, rejected = counted(now.rows("accepted"), "row"), now.rows("rejected")
@@ -139,19 +176,27 @@ def _warnings(result: DatasetResult) -> list[_Line]:
     """The rules that rows broke, and then those that a delivery broke as a whole."""
     names = set(result.dataset.warnings)
     rules = [rule for rule in result.this_run.rules if rule.rule in names]
-    of_rows = [Group(rule.rows_failed, rule.rule, False) for rule in rules if rule.rows_failed]
+    of_rows = [
+        Group(rule.rows_failed, rule.rule, False, rule.rule) for rule in rules if rule.rows_failed
+    ]
     lines = _counts(sorted(of_rows, key=lambda group: -group.size))
     for rule in rules:
         if rule.failed and not rule.rows_failed:
             more = f" and {rule.failed - 1:,} more" if rule.failed > 1 else ""
-            lines.append((f"{rule.rule}: {rule.reason}", f"  in {rule.source_file}{more}"))
+            reason = rule.reason if shows_values() else "failed"
+            lines.append((f"{rule.rule}: {reason}", f"  in {rule.source_file}{more}"))
     return lines
 
 
 def _counts(groups: list[Group]) -> list[_Line]:
     # The last line stands for two or more.
     shown = groups if len(groups) <= _MOST_REASONS + 1 else groups[:_MOST_REASONS]
-    lines = [(g.size, g.example, "  and the like" if g.varies else "") for g in shown]
+    lines = [
+        (g.size, g.example, "  and the like" * g.varies)
+        if shows_values()
+        else (g.size, g.rules, "")
+        for g in shown
+    ]
     if rest := sum(group.size for group in groups[len(shown) :]):
         lines.append((rest, "", "for other reasons"))
     width = max((len(f"{size:,}") for size, _, _ in lines), default=0)
@@ -163,7 +208,6 @@ def _show_attention(
     arrivals: Arrivals,
     waiting: list[Delivery],
     failed: list[Outcome],
-    outcomes: list[Outcome],
 ) -> None:
     flag = project.decision_flag
     say()
@@ -172,10 +216,11 @@ def _show_attention(
         say(f"  {line}")
     for delivery in waiting[-_MOST_ITEMS:]:
         name = delivery.delivery_id
+        reason = delivery.reason if shows_values() else delivery.cause
         say(
             "  ",
             (delivery.source_file, "bold"),
-            f" ({name}) is {delivery.status}: {delivery.reason}",
+            f" ({name}) is {delivery.status}: {reason}",
         )
         say(("    Fix the file or the YAML and run again", "dim"))
         if delivery.status == "held":
@@ -192,8 +237,3 @@ def _show_attention(
         )
         select = f"--select {shlex.quote(test.name)}{project.target_flag}"
         say(("    To see its query: ", "dim"), f"dbt compile {select}")
-    if skipped := [o.name for o in outcomes if o.kind == "model" and o.status == "skipped"]:
-        say(f"  Not rebuilt, because a test above them failed: {', '.join(skipped)}.")
-    elif outcomes:
-        say()
-        say("Everything else is published.")

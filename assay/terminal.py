@@ -18,6 +18,8 @@ from rich.progress import (
 )
 from rich.text import Text
 
+from assay.privacy import discreet
+
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
@@ -40,7 +42,7 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def show_error(error: Exception) -> None:
-    message = str(error)
+    message = discreet(str(error))
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

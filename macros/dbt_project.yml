@@ -5,3 +5,5 @@ require-dbt-version: [">=1.11.0", "<2.0.0"]
 macro-paths: [dataset, engines, judging, ledger, measuring, models, profiling, reporting, rules, sampling, summary, tests, values]
 model-paths: []
 test-paths: []
+
+on-run-end: "{{ assay.record_results(results) }}"

@@ -8,6 +8,7 @@ from rich.console import Console
 
 from assay.checking.outcomes import Outcome, Report
 from assay.checking.outputs import FILES
+from assay.privacy import LEFT_OUT, shows_values
 from assay.terminal import counted, err, out, say
 
 _STYLES = {"Passed": "green", "Failed": "bold red", "Skipped": "yellow"}
@@ -29,6 +30,8 @@ def write_json(report: Report, file: Path) -> None:
     result = {"score": report.score, "ruleOutcomes": outcomes, "analyzerResults": analyzers}
     print(json.dumps(result | {"rows": rows}, indent=2))
     _show_unreadable(report, file, err)
+    if not shows_values():
+        say(LEFT_OUT, console=err)
 
 
 def _rule_outcome(rule: Outcome) -> dict[str, Any]:
@@ -51,10 +54,12 @@ def show(report: Report, file: Path, folder: Path | None) -> None:
     for analyzer in report.analyzers:
         say(("Measured ", "cyan"), " ".join(analyzer.entry.text.split()))
         lines = [f"{name} = {value:,.10g}" for name, value in analyzer.metrics.items()]
-        for line in lines or [analyzer.reason or "No value."]:
+        for line in lines or [analyzer.reason or ("No value." if shows_values() else "Left out.")]:
             say(_INDENT, (line, "dim"))
     say()
     _show_unreadable(report, file, out)
+    if not shows_values():
+        say((LEFT_OUT, "dim"))
     curated = report.rows - report.quarantined
     say(f"{counted(report.rows, 'row')}: {curated:,} passed, {report.quarantined:,} quarantined.")
     if folder:
@@ -71,6 +76,6 @@ def _show_unreadable(report: Report, file: Path, console: Console) -> None:
     count = counted(report.unreadable, "row")
     say((f"{count} of {file} could not be read, and went to quarantine:", "red"), console=console)
     for row, reason in report.examples:
-        say(f"  row {row}: {reason}", console=console)
+        say(f"  row {row}", reason and f": {reason}", console=console)
     if more := report.unreadable - len(report.examples):
         say(f"  and {more:,} more, which --out DIR would list.", console=console)

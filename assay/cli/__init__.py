@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` stays quick."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -12,11 +13,12 @@ from assay.cli.add import add
 from assay.cli.aws import aws
 from assay.cli.check import check
 from assay.cli.diff import diff
-from assay.cli.options import target_option
+from assay.cli.options import target_option, values_option
 from assay.cli.profile import profile
 from assay.cli.report import report
 from assay.cli.rules import rules
 from assay.errors import COULD_NOT_RUN, CannotRun
+from assay.privacy import ask_for_values, one_command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -26,7 +28,7 @@ def assay() -> None:
 
     \b
     Exit codes:
-      0  everything is published; rejected rows are normal
+      0  every file is published, built on and tested; rejected rows are normal
       1  data needs attention, and all that is good was published
       2  could not run
     """
@@ -45,6 +47,7 @@ def init(folder: Path, empty: bool) -> None:
 @assay.command()
 @target_option
 @click.option("--full-refresh", is_flag=True, help="Rebuild every table from Bronze.")
+@values_option()
 def run(target: str | None, full_refresh: bool) -> None:
     """Land new files, build the tables, test them and print a summary."""
     from assay.commands.run import run
@@ -54,6 +57,7 @@ def run(target: str | None, full_refresh: bool) -> None:
 
 @assay.command()
 @target_option
+@values_option()
 def land(target: str | None) -> None:
     """Land new files in Bronze. Plain dbt does the rest."""
     from assay.commands.run import land
@@ -75,12 +79,14 @@ def query(sql: str, target: str | None, form: str) -> None:
     """Run a query that only reads. Table names need no schema."""
     from assay.commands.query import query
 
+    ask_for_values(True)
     query(sql, target, form)
 
 
 def decision_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         target_option,
+        values_option(),
         click.option("--undo", is_flag=True, help="Reverse the decision."),
         click.option("--reason", "-m", help="Why, to be kept with your name and the time."),
         click.argument("names", metavar="ID...", nargs=-1, required=True),
@@ -118,6 +124,7 @@ def explain(dataset: str, key: tuple[str, ...], target: str | None) -> None:
     """
     from assay.commands.explain import explain
 
+    ask_for_values(True)
     explain(dataset, key, target)
 
 
@@ -138,6 +145,7 @@ def rejects(
     """Write the rejected rows as a CSV for the supplier to fix and send back."""
     from assay.commands.rejects import rejects
 
+    ask_for_values(True)
     rejects(dataset, target, out=out, delivery=delivery, resolved=resolved)
 
 
@@ -145,10 +153,14 @@ for command in (add, aws, check, diff, profile, report, rules):
     assay.add_command(command)
 
 
+@one_command()
 def main() -> None:
     # dbt makes millions of objects that live to the end, and the default would keep scanning them.
     gc.set_threshold(1_000_000)
     os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # As on standard error: a character that the terminal lacks is spelt out.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         assay(standalone_mode=False)
     except click.ClickException as error:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from assay.cli.options import reading_options
+from assay.cli.options import reading_options, values_option
 
 
 @click.command()
@@ -16,6 +16,7 @@ from assay.cli.options import reading_options
     multiple=True,
     help="What identifies a row. For several columns, repeat it or use commas.",
 )
+@values_option()
 @reading_options
 @click.option(
     "--rules",

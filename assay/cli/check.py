@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from assay.cli.options import composites_option, named_values, reading_options
+from assay.cli.options import composites_option, named_values, reading_options, values_option
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -31,6 +31,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     type=click.Path(file_okay=False, path_type=Path),
     help="Write curated rows, quarantined rows and row outcomes here, as Parquet.",
 )
+@values_option()
 @reading_options
 @composites_option
 def check(

@@ -1,8 +1,11 @@
 """The command line of `assay diff`."""
 
+import os
+
 import click
 
-from assay.cli.options import target_option
+from assay.cli.options import target_option, values_option
+from assay.privacy import shows_values
 
 
 @click.command()
@@ -22,18 +25,13 @@ from assay.cli.options import target_option
     show_default=True,
     help="The most rows in each list. With 0, only counts and totals show.",
 )
-@click.option(
-    "--values/--no-values",
-    default=None,
-    help="Quote the values in rows, besides their keys. On, except in Markdown.",
-)
+@values_option("Quote the values in rows, besides their keys. On, except in Markdown and in CI.")
 @click.option("--vars", "variables", metavar="YAML", help="dbt variables for both builds.")
 def diff(
     base: str,
     target: str | None,
     form: str,
     examples: int,
-    values: bool | None,
     variables: str | None,
 ) -> None:
     """Show what a change does to the data.
@@ -44,5 +42,7 @@ def diff(
     from assay.diff.command import diff
     from assay.diff.findings import Detail
 
-    detail = Detail(examples, form != "markdown" if values is None else values)
+    values = shows_values(by_default=form != "markdown")
+    # Keys and the names of groups are values too.
+    detail = Detail(0 if os.environ.get("CI") and not values else examples, values)
     diff(base, target, form, detail, variables)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from assay.cli.options import reading_options, target_option
+from assay.cli.options import reading_options, target_option, values_option
 
 
 @click.command()
@@ -23,6 +23,7 @@ from assay.cli.options import reading_options, target_option
     help="The file to write. Standard output, if left out.",
 )
 @click.option("--raw", is_flag=True, help="Profile the text as it came, with no types or rules.")
+@values_option()
 @reading_options
 def profile(
     source: str,

@@ -7,7 +7,8 @@ from pathlib import Path
 from assay.checking import display
 from assay.checking.column_types import Sheet, typed
 from assay.checking.outcomes import Planned, Report, plan, read_report
-from assay.checking.outputs import write_outputs
+from assay.checking.outputs import FILES, write_outputs
+from assay.checking.privacy import without_values
 from assay.decisions import record
 from assay.dqdl.binding import bad_sql
 from assay.dqdl.parser import Ruleset, parse
@@ -16,7 +17,9 @@ from assay.dqdl.tables import Table, Tables
 from assay.dqdl.translate import translate
 from assay.drafting.options import Options, check_choices
 from assay.errors import NEEDS_ATTENTION, CannotRun
+from assay.gitignore import keep_out_of_git
 from assay.out_path import check_out_path
+from assay.privacy import shows_values
 from assay.sample import Choices, SampleFile, Scratch, scratch_project
 from assay.terminal import activity, counted
 from glue_ingest.names import bronze_name
@@ -43,6 +46,8 @@ def check(request: Request, form: str) -> int:
         report, sheet = _judge(scratch, ruleset, request)
         if out:
             doing.show("Writing the rows")
+            for name in FILES:
+                keep_out_of_git(out / name)
             write_outputs(scratch, sheet, report, out)
     if form == "json":
         display.write_json(report, request.file)
@@ -109,7 +114,8 @@ def _judge(scratch: Scratch, ruleset: Ruleset, request: Request) -> tuple[Report
         # A query can fail on the rows alone. Find it among the typed rows, and run the rest.
         build(replace(ruleset, entries=[]), known)
         planned = build(ruleset, replace(known, try_query=partial(_try_query, scratch)))
-    return read_report(scratch, planned), primary
+    report = read_report(scratch, planned)
+    return report if shows_values() else without_values(report, planned), primary
 
 
 def _try_query(scratch: Scratch, sql: str, lookups: dict[str, Table]) -> None:

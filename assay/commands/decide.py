@@ -47,7 +47,7 @@ def decide(
             ids = " ".join(delivery.delivery_id for delivery in chosen)
             say(("To reverse it: ", "dim"), f"assay {action} --undo {ids}{project.target_flag}")
         say()
-        return report_build(project, datasets, Arrivals(), outcomes, dbt.notes)
+        return report_build(project, datasets, Arrivals(), outcomes, dbt.notes, dbt=dbt)
 
 
 def _manifests(project: Project, dataset: str) -> list[Manifest]:

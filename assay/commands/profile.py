@@ -14,7 +14,9 @@ from assay.dbt_session import DbtSession
 from assay.drafting.options import Options
 from assay.errors import CannotRun
 from assay.formats import as_text
+from assay.gitignore import keep_out_of_git
 from assay.out_path import check_out_path
+from assay.privacy import LEFT_OUT, shows_values
 from assay.profiling import Profile, profile_dataset
 from assay.profiling.file import profile_file
 from assay.profiling.table import write_table
@@ -48,6 +50,10 @@ def profile(
         else:
             found = _profile_dataset(source, target, doing, raw)
 
+    if not shows_values():
+        found = replace(found.without_values(), notes=[*found.notes, LEFT_OUT])
+    elif out:
+        keep_out_of_git(out)
     form = form or _FORMS.get(out.suffix.lower() if out else "", "table")
     if out:
         out.write_text(_rendered(found, form), encoding="utf-8")

@@ -1,5 +1,6 @@
 """`assay query`."""
 
+import io
 import sys
 
 from assay.formats import write_csv, write_json, write_table
@@ -12,7 +13,11 @@ def query(sql: str, target: str | None, form: str) -> None:
     with open_warehouse(project) as warehouse:
         names, rows = _on_athena(project, warehouse, sql) if project.aws else warehouse.query(sql)
         if form == "csv":
-            write_csv(names, rows, sys.stdout)
+            is_terminal = sys.stdout.isatty()
+            if isinstance(sys.stdout, io.TextIOWrapper) and not is_terminal:
+                # A file must lose no character to the locale.
+                sys.stdout.reconfigure(encoding="utf-8")
+            write_csv(names, rows, sys.stdout, for_terminal=is_terminal)
         elif form == "json":
             write_json(names, rows)
         else:

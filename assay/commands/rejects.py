@@ -12,6 +12,7 @@ from assay.dataset import Dataset
 from assay.dbt_session import DbtSession
 from assay.deliveries import find_delivery
 from assay.formats import write_csv
+from assay.gitignore import keep_out_of_git
 from assay.out_path import check_out_path
 from assay.project import open_project
 from assay.terminal import activity, counted, err, say
@@ -42,24 +43,25 @@ def rejects(
         with_semicolons = {m.delivery_id for m in manifests if m.separator == ";"}
         in_doubt = any(s["doubtful"] or s["_delivery_id"] in with_semicolons for s in sources)
         has_malformed = any(source["malformed"] for source in sources)
-        _spool(warehouse, dataset, wanted, spool, ";" if in_doubt else ",", has_malformed)
+        names, rows = _rows(warehouse, dataset, wanted, has_malformed)
+        separator = ";" if in_doubt else ","
+        is_shown = not out and sys.stdout.isatty()
+        text = io.TextIOWrapper(spool, "utf-8", newline="")
+        write_csv(names, rows, sys.stdout if is_shown else text, separator, for_terminal=is_shown)
+        text.detach()
         if out:
+            keep_out_of_git(out)
             with out.open("wb") as file:
                 _copy(spool, file, dataset.reader["encoding"])
-        else:
+        elif not is_shown:
             _copy(spool, sys.stdout.buffer, dataset.reader["encoding"])
-    rows = counted(sum(source["size"] for source in sources), "rejected row")
-    say(f"{rows}{f' written to {out.name}' if out else ''}.", console=err)
+    count = counted(sum(source["size"] for source in sources), "rejected row")
+    say(f"{count}{f' written to {out.name}' if out else ''}.", console=err)
 
 
-def _spool(
-    warehouse: Warehouse,
-    dataset: Dataset,
-    wanted: str,
-    spool: IO[bytes],
-    separator: str,
-    has_malformed: bool,
-) -> None:
+def _rows(
+    warehouse: Warehouse, dataset: Dataset, wanted: str, has_malformed: bool
+) -> tuple[list[str], Iterator[list[Any]]]:
     columns = dataset.file_columns
     columns += ["_source_file", "_source_row", "failure_reasons", "failure_reason"]
     columns += ["_raw_record"] * has_malformed
@@ -73,9 +75,7 @@ def _spool(
         f"assay{name}" if name.startswith("_") and name.replace("_", "") in taken else name
         for name in names
     ]
-    text = io.TextIOWrapper(spool, "utf-8", newline="")
-    write_csv(names, map(_flattened, rows), text, separator)
-    text.detach()
+    return names, map(_flattened, rows)
 
 
 def _flattened(row: tuple[Any, ...]) -> list[Any]:

@@ -1,10 +1,11 @@
 """`assay report`."""
 
-import os
 from pathlib import Path
 
 from assay.errors import CannotRun
+from assay.gitignore import keep_out_of_git
 from assay.out_path import check_out_path
+from assay.privacy import shows_values
 from assay.project import open_project
 from assay.report import report_page
 from assay.report.gather import gather
@@ -16,16 +17,13 @@ _STYLES = {Level.GOOD: "bold green", Level.WARN: "bold yellow", Level.BAD: "bold
 _MOST_PROBLEMS = 10
 
 
-def report(
-    target: str | None, *, out: Path | None, values: bool | None, with_profiles: bool
-) -> Path:
+def report(target: str | None, *, out: Path | None, with_profiles: bool) -> Path:
     project = open_project(target)
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise CannotRun(f"--out must name an .html file, such as {out.stem}.html.")
     check_out_path(out)
-    if values is None:
-        # Only the project's own report.html, which git ignores, is sure to stay private.
-        values = out is None and not os.environ.get("CI")
+    # A copy that is put elsewhere is likely to be shared.
+    values = shows_values(by_default=out is None)
 
     with activity() as doing:
         found = gather(project, doing, with_profiles=with_profiles)
@@ -33,13 +31,17 @@ def report(
         page = report_page(found).encode()
     out = out or project.root / "report.html"
     out.parent.mkdir(parents=True, exist_ok=True)
+    if values:
+        keep_out_of_git(out)
     out.write_bytes(page)
 
     verdict = judge_project(found)
     say(("Can I trust today's data? ", "bold"), (f"{verdict.answer}.", _STYLES[verdict.level]))
     for check in verdict.problems[:_MOST_PROBLEMS]:
         prefix = f"{check.dataset}: " if check.dataset else ""
-        say(f"  {prefix}{check.title}.")
+        # The names of models and tests, or the error that would stop a run.
+        detail = "" if check.dataset else f" {check.detail}".rstrip()
+        say(f"  {prefix}{check.title}.", (detail, "dim"))
     say()
     say(f"Wrote {out} ({len(page) / 1e6:.1f} MB).")
     if values:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from assay.dataset import Dataset
 from assay.errors import NEEDS_ATTENTION, CannotRun
+from assay.gitignore import keep_data_out_of_git
 from assay.head_start import head_start
 from assay.project import PRODUCTION, Project, find_project, open_project
 from assay.terminal import Activity, activity, say
@@ -26,7 +27,7 @@ def run_project(project: Project, *, full_refresh: bool) -> int:
             outcomes = dbt.build(full_refresh=full_refresh)
         from assay.building import report_build
 
-        return report_build(project, datasets, arrivals, outcomes, dbt.notes)
+        return report_build(project, datasets, arrivals, outcomes, dbt.notes, dbt=dbt)
 
 
 def land(target: str | None) -> int:
@@ -49,6 +50,7 @@ def land(target: str | None) -> int:
 def _start_and_land(
     project: Project, doing: Activity
 ) -> tuple["DbtSession", list[Dataset], "Arrivals"]:
+    keep_data_out_of_git(project)
     with head_start(project) as kept:
         from assay.dbt_session import DbtSession
         from assay.landing import land_datasets

@@ -1,6 +1,5 @@
 """Comparing a dataset's deliveries and records. A record is its delivery and its row there."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -31,8 +30,6 @@ _NO_DELIVERIES = (
     "select '' as delivery_id, '' as source_file, '' as status, '' as reason, "
     "0 as rows_read, 0 as rows_accepted, 0 as rows_rejected where false"
 )
-# The start of a hold's reason, which quotes no value: a rule's name, or the share rejected.
-_PLAIN_REASON = re.compile(r"\w+(?=: )|[\d,]+ of its .* over max_rejected \([\d.]+\)")
 
 
 def compare_dataset(
@@ -44,7 +41,8 @@ def compare_dataset(
     count, totals = _totals(engine, deliveries, base is not None, head is not None)
     found = DatasetDiff(name, presence_of(base, head), count, totals)
     if head:
-        found = replace(found, deliveries=_statuses(engine, deliveries, detail))
+        causes = _plain_reasons(engine, base, head) if detail.examples and not detail.values else {}
+        found = replace(found, deliveries=_statuses(engine, deliveries, detail, causes))
     if not (base and head):
         return found
     _check_same_bronze(engine, base, head)
@@ -108,7 +106,9 @@ def _totals(
     ]
 
 
-def _statuses(engine: Engine, deliveries: str, detail: Detail) -> Deliveries:
+def _statuses(
+    engine: Engine, deliveries: str, detail: Detail, causes: dict[str, str]
+) -> Deliveries:
     """Those that need attention come first. A new dataset lists only those."""
     moved = """
         from head_deliveries as head
@@ -140,7 +140,7 @@ def _statuses(engine: Engine, deliveries: str, detail: Detail) -> Deliveries:
             row["rows_read"],
             row["was"],
             row["status"],
-            row["reason"] if detail.values else _without_values(row["reason"]),
+            row["reason"] if detail.values else causes.get(row["delivery_id"]),
         )
         for row in rows
     ]
@@ -148,9 +148,15 @@ def _statuses(engine: Engine, deliveries: str, detail: Detail) -> Deliveries:
     return Deliveries(sum(move.deliveries for move in moves), examples, moves)
 
 
-def _without_values(reason: str | None) -> str | None:
-    found = _PLAIN_REASON.match(reason or "")
-    return found[0] if found else None
+def _plain_reasons(engine: Engine, base: Dataset | None, head: Dataset | None) -> dict[str, str]:
+    """Reasons with no value: the head's, or for a file that it publishes, the base's."""
+    return {
+        row["delivery_id"]: row["cause"]
+        for side in filter(None, (base, head))
+        for row in engine.fetch(side.queries["deliveries"])
+        # A base with older macros has none.
+        if row.get("cause") and (side is base or row["status"] != "published")
+    }
 
 
 def _key(columns: list[str], table: str) -> str:

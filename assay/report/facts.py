@@ -7,6 +7,7 @@ from functools import cached_property
 
 from assay.dataset import Dataset, Rule
 from assay.profiling import Profile
+from assay.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,13 @@ class Delivery:
     rows_duplicate: int
     rows_held: int
     holding_rule: str | None
-    has_own_hold: bool
-    """Whether it is held for its own rows, and not for a clash with another delivery."""
+    cause: str | None
+    """The reason, with no cell's value."""
     day: date
     trend: dict[str, Point]
     """By measure: `rows_read` and `pass_rate`."""
+    rows_not_data: int = 0
+    """Of the rejected rows: totals, repeated headers and notes, which are no fault."""
 
     @property
     def counts(self) -> bool:
@@ -73,8 +76,10 @@ class RuleHistory:
 
     @property
     def warns(self) -> bool:
-        """Whether the latest published data breaks it. One that rejects rows keeps them out."""
-        return self.latest_failures > 0 and self.rule.action != "reject"
+        """Whether the latest published data breaks it. Only `warn` lets a failing row through."""
+        rule = self.rule
+        rejects = rule.action == "reject" or (rule.action == "hold" and rule.level == "row")
+        return self.latest_failures > 0 and not rejects
 
 
 @dataclass(frozen=True)
@@ -152,15 +157,6 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Build:
-    """The last dbt build or test of this target in this folder."""
-
-    finished_at: datetime
-    tests: int
-    failed: list[str]
-
-
-@dataclass(frozen=True)
 class Report:
     project: str
     target: str
@@ -168,12 +164,12 @@ class Report:
     decision_flag: str
     made_at: datetime
     datasets: list[Facts]
-    build: Build | None
+    standing: Standing | None
     obstacle: str | None
     """The error that the next run would stop with."""
     has_values: bool = True
 
 
 def rows_of(deliveries: list[Delivery]) -> dict[str, int]:
-    kinds = ("read", "accepted", "rejected", "duplicate", "held")
+    kinds = ("read", "accepted", "rejected", "duplicate", "held", "not_data")
     return {kind: sum(getattr(d, f"rows_{kind}") for d in deliveries) for kind in kinds}

@@ -1,6 +1,5 @@
 """Reading the facts of a report. Times are in UTC, with no zone, as the warehouse has them."""
 
-import json
 from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -11,10 +10,11 @@ from assay.dbt_session import DbtSession
 from assay.errors import CannotRun
 from assay.profiling import profile_dataset
 from assay.project import Project
-from assay.report.facts import Backlog, Build, Delivery, Facts, Point, Report, rows_of
+from assay.report.facts import Backlog, Delivery, Facts, Point, Report, rows_of
 from assay.report.inbox import unlanded_files
 from assay.report.rejected import sample_rejected
 from assay.report.rules import rule_histories
+from assay.standing import read_standing
 from assay.terminal import Activity
 from assay.warehouse import Warehouse, fetch, open_warehouse
 
@@ -48,7 +48,7 @@ def gather(project: Project, activity: Activity, *, with_profiles: bool) -> Repo
         decision_flag=project.decision_flag,
         made_at=datetime.now(UTC).replace(tzinfo=None),
         datasets=gathered,
-        build=_last_build(project),
+        standing=read_standing(dbt, has_waiting=any(facts.waiting for facts in gathered)),
         obstacle=obstacle,
     )
 
@@ -101,8 +101,7 @@ def _deliveries(
         select
             deliveries.delivery_id, deliveries.source_file, deliveries.landed_at,
             deliveries.status, deliveries.reason, rows_read, rows_accepted, rows_rejected,
-            rows_duplicate, rows_held, holding_rule, marker.own_hold is not null as has_own_hold,
-            keys_behind
+            rows_duplicate, rows_held, holding_rule, deliveries.cause, rows_not_data, keys_behind
         from ({dataset.queries["deliveries"]}) as deliveries
         inner join {ledger} as marker
             on marker.kind = 'delivery' and marker.delivery_id = deliveries.delivery_id
@@ -120,26 +119,3 @@ def _deliveries(
         day = days.get(row["delivery_id"]) or row["landed_at"].date()
         deliveries.append(Delivery(**row, day=day, trend=trends[row["delivery_id"]]))
     return deliveries, keys_behind
-
-
-def _last_build(project: Project) -> Build | None:
-    """dbt keeps only the results of its last command, which may not have been a build."""
-    try:
-        run = json.loads((project.root / "target" / "run_results.json").read_bytes())
-    except (FileNotFoundError, ValueError):
-        return None
-    target = run["args"].get("target")
-    is_ours = target == project.target.name if target else project.target.is_default
-    if not is_ours or run["args"].get("which") not in ("build", "test", "run"):
-        return None
-    nodes = [(*result["unique_id"].split(".")[:3], result["status"]) for result in run["results"]]
-    return Build(
-        finished_at=datetime.fromisoformat(run["metadata"]["generated_at"]).replace(tzinfo=None),
-        tests=sum(kind == "test" for kind, *_ in nodes),
-        # The deliveries that fail no_delivery_waits are listed by name instead.
-        failed=sorted(
-            name
-            for _, _, name, status in nodes
-            if status == "error" or (status == "fail" and name != "no_delivery_waits")
-        ),
-    )

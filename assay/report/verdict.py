@@ -54,51 +54,59 @@ def judge_dataset(report: Report, facts: Facts) -> Verdict:
         checks += [*_rows(facts), _freshness(report, facts), *_rules(facts), *_anomalies(facts)]
     elif facts.is_built and not facts.deliveries and not checks:
         checks.append(_no_deliveries(facts))
-    return _verdict([replace(check, dataset=facts.dataset.name) for check in checks], [facts])
+    checks = [replace(check, dataset=facts.dataset.name) for check in checks]
+    return _verdict(report, checks, [facts])
 
 
 def judge_project(report: Report) -> Verdict:
     """Every dataset's checks, and those of the project."""
     checks = [check for facts in report.datasets for check in judge_dataset(report, facts).checks]
-    return _verdict(checks + project_checks(report), report.datasets)
+    return _verdict(report, checks + project_checks(report), report.datasets)
 
 
 def project_checks(report: Report) -> list[Check]:
-    build, checks = report.build, []
+    standing, checks = report.standing, []
     if not report.datasets:
         checks.append(Check(Level.WARN, "There are no datasets", command="assay add NAME FILE"))
     if report.obstacle:
         cause = " ".join(report.obstacle.split())
         checks.append(Check(Level.BAD, "The next run would stop", cause))
-    if build and build.failed:
-        title = f"{counted(len(build.failed), 'dbt test or model', 'dbt tests or models')} failed"
-        detail = f"{listed(build.failed)}, on {moment(build.finished_at)}."
-        checks.append(Check(Level.BAD, title, detail))
-    elif build and build.tests:
-        detail = f"{counted(build.tests, 'test')} ran on {moment(build.finished_at)}."
+    if standing is None or not any(facts.is_built for facts in report.datasets):
+        return checks
+    for title, names in standing.faults():
+        checks.append(Check(Level.BAD, title, names, command=f"assay run{report.target_flag}"))
+    if standing.last_run and not standing.faults():
         other = " other" * any(facts.waiting for facts in report.datasets)
-        checks.append(Check(Level.GOOD, f"No{other} dbt test failed", detail))
-    elif any(facts.counted for facts in report.datasets):
-        detail = "The last dbt command in this folder did not test this target."
-        checks.append(Check(Level.NOTE, "Other dbt tests are not covered", detail))
+        title = f"Every model is up to date, and no{other} dbt test failed"
+        detail = (
+            f"{counted(standing.tests, 'test')} ran on the present data. "
+            f"The last run was on {moment(standing.last_run)}."
+        )
+        checks.append(Check(Level.GOOD, title, detail))
     return checks
 
 
-def _verdict(checks: list[Check], datasets: list[Facts]) -> Verdict:
+def _verdict(report: Report, checks: list[Check], datasets: list[Facts]) -> Verdict:
     level = max(check.level for check in checks)
-    rejected = sum(rows_of(facts.latest)["rejected"] for facts in datasets)
+    rejected = sum(_at_fault(facts.latest) for facts in datasets)
     if not any(facts.statuses["published"] for facts in datasets):
         level, answer = max(level, Level.WARN), "No: nothing is published yet"
     elif all(map(_is_stuck, datasets)):
         answer = "No: the latest delivery is not published"
     elif level == Level.BAD:
         answer = "Not all of it"
-    elif level == Level.WARN:
-        answer = "With care"
+    # A dataset's own tables may be right, while what is built on them is not.
+    elif level == Level.WARN or (report.standing and report.standing.faults()):
+        level, answer = Level.WARN, "With care"
     else:
         level = Level.GOOD
         answer = f"Yes, apart from {counted(rejected, 'rejected row')}" if rejected else "Yes"
     return Verdict(level, answer, sorted(checks, key=lambda check: -check.level))
+
+
+def _at_fault(deliveries: list[Delivery]) -> int:
+    rows = rows_of(deliveries)
+    return rows["rejected"] - rows["not_data"]
 
 
 def _is_stuck(facts: Facts) -> bool:
@@ -211,10 +219,14 @@ def _rows(facts: Facts) -> Iterator[Check]:
         yield Check(
             Level.WARN, "The latest files have no rows", f"{_names(facts.latest)}.", "trend"
         )
-    elif rows["rejected"]:
-        title = f"{counted(rows['rejected'], 'row was', 'rows were')} rejected"
-        share = percent(rows["rejected"] / rows["read"])
+    elif rejected := _at_fault(facts.latest):
+        title = f"{counted(rejected, 'row was', 'rows were')} rejected"
+        share = percent(rejected / rows["read"])
         detail = f"{share} of the {rows['read']:,} that landed on {landed}, kept out of silver."
+        yield Check(Level.NOTE, title, detail, "rejected")
+    if rows["not_data"]:
+        title = f"{counted(rows['not_data'], 'row is', 'rows are')} not data"
+        detail = "Totals, repeated headers and notes are kept out of silver."
         yield Check(Level.NOTE, title, detail, "rejected")
     if facts.keys_behind:
         title = f"{counted(facts.keys_behind, 'key stays', 'keys stay')} at an earlier version"

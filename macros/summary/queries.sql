@@ -2,7 +2,9 @@
 {% macro summary_queries(dataset, deliveries) %}
     {%- set markers -%}
 markers as (
-    select marker.delivery, marker.delivery_id, marker.source_file, marker.status, marker.batch = state.batch as is_latest
+    select
+        marker.delivery, marker.delivery_id, marker.source_file, marker.status, marker.cause,
+        marker.batch = state.batch as is_latest
     from {{ dataset.verdicts }} as marker
     inner join {{ dataset.verdicts }} as state on state.kind = 'dataset'
     where marker.kind = 'delivery'
@@ -11,9 +13,11 @@ markers as (
 
     {%- set of_deliveries -%}
 with {{ markers }}
-select deliveries.*, markers.is_latest, behind.keys_behind
+select deliveries.*, markers.cause, markers.is_latest, coalesce(not_data.rows_failed, 0) as rows_not_data, behind.keys_behind
 from {{ deliveries }} as deliveries
 inner join markers on markers.delivery_id = deliveries.delivery_id
+left join {{ dataset.verdicts }} as not_data
+    on not_data.kind = 'rule' and not_data.rule = 'row_is_data' and not_data.delivery = markers.delivery
 cross join (
     select count(*) as keys_behind from {{ dataset.verdicts }} where kind = 'row' and valid_version = 'last'
 ) as behind
@@ -42,9 +46,13 @@ order by 1, 2
 
     {%- set of_rejections -%}
 with {{ markers }}
-select count(*) as size, min(failure_reason) as example, min(failure_reason) < max(failure_reason) as varies
+select
+    count(*) as size,
+    min(failure_reason) as example,
+    min(failure_reason) < max(failure_reason) as varies,
+    {{ assay.dialect().join.format('failure_reasons', "', '") }} as rules
 from {{ dataset.rejected }}
-where _delivery_id in (select delivery_id from markers where is_latest)
+where _delivery_id in (select delivery_id from markers where is_latest) and failure_reasons[1] <> 'row_is_data'
 group by failure_reasons
 order by 1 desc, 2
     {%- endset -%}

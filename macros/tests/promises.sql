@@ -59,10 +59,18 @@ where sequence > (select max(delivery) from {{ assay.dataset(name).verdicts }} w
     {#- dbt prints only how many rows a test found. -#}
     {%- if execute and flags.WHICH in ['test', 'build'] -%}
         {%- for row in assay.fetch(sql ~ '\norder by 1\nlimit 10') -%}
-            {%- do log(assay.named(row) ~ ' is ' ~ row.status ~ ': ' ~ row.reason, info=true) -%}
+            {%- set reason = row.reason if assay.shows_values() else assay.cause_of(row.delivery_id) -%}
+            {%- do log(assay.printable(assay.named(row) ~ ' is ' ~ row.status ~ (': ' ~ reason if reason else '')), info=true) -%}
         {%- endfor -%}
     {%- endif -%}
     {{- sql -}}
+{% endmacro %}
+
+
+{#- A delivery's reason with no cell's value, if it has been judged. -#}
+{% macro cause_of(delivery_id) %}
+    {%- set markers = assay.read_ledger(assay.dataset(delivery_id.rpartition('-')[0]))[1] -%}
+    {%- do return(markers.values() | selectattr('delivery_id', '==', delivery_id) | map(attribute='cause') | join) -%}
 {% endmacro %}
 
 

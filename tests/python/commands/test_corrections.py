@@ -79,7 +79,7 @@ def test_the_summary_says_what_to_do(troubled):
         "could be more than one date: set date_order",
         "june/x.csv (orders-000004) is refused",
         "assay withdraw orders-000004",
-        "Everything else is published.",
+        "The other files are published; ",
     ):
         assert line in troubled.summary
     assert troubled.tuples("select reason from dq_deliveries where status = 'duplicate'") == [

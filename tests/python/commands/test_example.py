@@ -45,8 +45,8 @@ def test_summary(built):
         '            1  ordered_at "not-a-date" is not a date and time\n'
         "  Now       8 rows in silver_orders, 3 in rejected_orders\n\n"
         "Tests  7 passed, 3 warned\n\n"
-        "Everything is published.\n"
         'Try: assay query "select * from gold_restaurant_metrics"\n'
+        "Published; 3 of 12 rows (25%) were set aside in this run.\n"
     )
 
 
@@ -129,7 +129,9 @@ def test_plain_dbt_needs_no_flags_and_gives_no_warnings(tmp_path, monkeypatch, o
     manifest = json.loads(Path("target/manifest.json").read_text())
     catalog = json.loads(Path("target/catalog.json").read_text())
     nodes = manifest["nodes"] | manifest["sources"]
-    assert [id for id, node in nodes.items() if not node["description"]] == []
+    assert [
+        id for id, node in nodes.items() if not (node["description"] or "on-run-end" in id)
+    ] == []
     for id, table in (catalog["nodes"] | catalog["sources"]).items():
         described = {name for name, c in nodes[id]["columns"].items() if c["description"]}
         assert set(table["columns"]) == described, id

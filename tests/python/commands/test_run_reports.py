@@ -118,7 +118,7 @@ def test_a_report_that_cannot_be_written_does_not_hide_the_summary(runs):
     ],
 )
 def test_the_pass_rate_is_0_or_100_only_when_it_is(read, rejected, rate):
-    delivery = Delivery("a-1", "a.csv", "published", None, read, rows_rejected=rejected)
+    delivery = Delivery("a-1", "a.csv", "published", None, None, read, rows_rejected=rejected)
     assert Figures([delivery], []).pass_rate == rate
 
 

@@ -50,7 +50,8 @@ def test_the_first_screen_answers_for_every_dataset(private):
     assert (
         "sales Not all of it. 1 file is held. 1 file is refused. 2 rules failed on published data."
     ) in verdict
-    assert "stores Yes." in verdict
+    assert "stores With care." in verdict
+    assert "tests have not run on the present data" in verdict
 
 
 def test_the_flow_accounts_for_every_row(private):
@@ -136,7 +137,7 @@ def test_a_published_copy_has_no_value(private, published, place):
 def test_a_published_copy_still_says_what_is_wrong(published):
     files = text_of(section(published, "sales-files"))
     assert "Why: it fails the rule id_is_plain" in files
-    assert "Why: its header lacks a declared column" in files
+    assert "Why: it could not be read" in files
     assert section(published, "sales-rejected").count("<mark>") == 6
     assert "alert(1)" not in published
 

@@ -1,0 +1,133 @@
+{#-
+    `dq_builds` has a row for each time that a model, seed, snapshot or test ran.
+
+    inputs      a hash of its definition and of its parents' versions at that time
+    version     stands for the rows that it was left with; a ledger's also takes in its last batch
+    given_vars  the variables that came from `--vars`, which belong to that run and not to the project
+
+    A node is up to date when its last row has the inputs that it would have now. A run that is
+    killed adds no row, so whatever it left undone shows as behind.
+-#}
+
+{% macro builds_format_version() %}
+    {%- do return(1) -%}
+{% endmacro %}
+
+
+{#- Beside dq_deliveries. None in a project that lacks it. -#}
+{% macro builds_table(nodes) %}
+    {%- set beside = nodes.values() | selectattr('name', '==', 'dq_deliveries') | first -%}
+    {%- do return(api.Relation.create(beside.database, beside.schema, 'dq_builds', type='table') if beside else none) -%}
+{% endmacro %}
+
+
+{#- In one query: each node's last row, and each ledger's last batch. -#}
+{% macro read_builds(nodes) %}
+    {%- set table, queries = assay.builds_table(nodes), [] -%}
+    {%- set names = ['status', 'inputs', 'version', 'given_vars'] -%}
+    {%- if table and load_relation(table) -%}
+        {%- do queries.append('select node, max(run) as run, max_by(' ~ names | join(', run), max_by(') ~ ', run) from '
+            ~ table ~ ' where format_version = ' ~ assay.builds_format_version() ~ ' group by node') -%}
+    {%- endif -%}
+    {%- for id, node in nodes.items()
+        if node.config.materialized == 'assay_verdicts' and adapter.get_relation(node.database, node.schema, node.alias) -%}
+        {%- do queries.append('select ' ~ assay.literal(id) ~ ', batch' ~ ", ''" * names | length
+            ~ ' from ' ~ node.relation_name ~ " where kind = 'dataset'") -%}
+    {%- endfor -%}
+    {%- set builds = {'nodes': nodes, 'last': {}, 'batches': {}} -%}
+    {%- set sql = 'select * from (\n' ~ queries | join('\nunion all\n') ~ '\n) as builds (node, run, ' ~ names | join(', ') ~ ')' -%}
+    {%- for row in (assay.fetch(sql) if queries else []) -%}
+        {%- do builds.last.update({row.node: row}) if row.status else builds.batches.update({row.node: row.run | int}) -%}
+    {%- endfor -%}
+    {%- do return(builds) -%}
+{% endmacro %}
+
+
+{% macro node_inputs(builds, node, given_vars) %}
+    {%- set parts = [assay.node_definition(node, fromjson(given_vars))] -%}
+    {%- for id in assay.parents_of(node) if id in builds.nodes -%}
+        {%- if builds.nodes[id].config.materialized == 'ephemeral' -%}
+            {%- do parts.append(assay.node_inputs(builds, builds.nodes[id], given_vars)) -%}
+        {%- else -%}
+            {%- do parts.extend([builds.last.get(id, {}).get('version'), builds.batches.get(id)]) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {%- do return(local_md5(parts | join(' '))) -%}
+{% endmacro %}
+
+
+{#- The package's on-run-end hook. Commands that build and test nothing have no `results`. -#}
+{% macro record_results(results) %}
+    {%- if not (execute and results and model.package_name == 'assay' and target.type in ['duckdb', 'athena']
+        and var('assay_record_builds', true)) -%}
+        {%- do return('') -%}
+    {%- endif -%}
+    {%- set nodes = assay.runnable_nodes() -%}
+    {%- set table = assay.builds_table(nodes) -%}
+    {%- set ran = results | selectattr('node.unique_id', 'in', nodes) | rejectattr('status', '==', 'skipped') | list -%}
+    {%- if not (table and ran) -%}
+        {%- do return('') -%}
+    {%- endif -%}
+
+    {%- set builds, rows = assay.read_builds(nodes), [] -%}
+    {#- Later than every row so far, even if this machine's clock is slow. -#}
+    {%- set run = (builds.last.values() | map(attribute='run') | map('int') | list + [assay.run_number()]) | max + 1 -%}
+    {%- set given_vars = tojson((invocation_args_dict.get('vars') or {}) | list) -%}
+    {%- set is_partial = invocation_args_dict.get('empty') or invocation_args_dict.get('sample') -%}
+    {#- dbt lists them as they finish, so parents come first. -#}
+    {%- for result in ran -%}
+        {%- set node = nodes[result.node.unique_id] -%}
+        {%- set inputs = 'partial' if is_partial else assay.node_inputs(builds, node, given_vars) -%}
+        {%- set is_repeatable = result.status == 'success' and given_vars == '[]' and not assay.has_outside_input(node) -%}
+        {%- set version = inputs if is_repeatable else local_md5(inputs ~ run) -%}
+        {%- do builds.last.update({node.unique_id: {'version': version}}) -%}
+        {%- do rows.append('(' ~ assay.literals([node.unique_id, result.status | string, inputs, version]) | join(', ') ~ ')') -%}
+    {%- endfor -%}
+    {%- do assay.append_builds(table, rows, run, given_vars) -%}
+    {%- do return('') -%}
+{% endmacro %}
+
+
+{#- One statement, unless it would be too long for Athena. -#}
+{% macro append_builds(table, rows, run, given_vars) %}
+    {%- set is_new = not load_relation(table) -%}
+    {%- if is_new and (table.database, table.schema) not in database_schemas -%}
+        {%- do adapter.create_schema(table) -%}
+    {%- endif -%}
+    {%- for some in rows | batch(500) -%}
+        {%- set sql -%}
+select
+    {{ assay.builds_format_version() }} as format_version,
+    cast({{ run }} as bigint) as run,
+    {%- for name in ['node', 'status', 'inputs', 'version'] %}
+    cast({{ name }} as varchar) as {{ name }},
+    {%- endfor %}
+    cast({{ assay.literal(given_vars) }} as varchar) as given_vars
+from (values
+    {{ some | join(',\n    ') }}
+) as ran (node, status, inputs, version)
+        {%- endset -%}
+        {%- do assay.create_table(table, sql) if is_new and loop.first else adapter.execute('insert into ' ~ table ~ '\n' ~ sql) -%}
+    {%- endfor -%}
+{% endmacro %}
+
+
+{#- For the `assay` command: logs what has failed, and what has not run on the present data. -#}
+{% macro describe_standing() %}
+    {%- set nodes = assay.runnable_nodes() -%}
+    {%- set builds, lineage = assay.read_builds(nodes), assay.dataset_lineage(nodes) -%}
+    {%- set described = [] -%}
+    {%- for id, node in nodes.items() if node.config.materialized != 'ephemeral' or id in lineage -%}
+        {%- set last = builds.last.get(id, {}) -%}
+        {%- set is_current = id in lineage and (node.config.materialized == 'ephemeral' or last
+            and last.inputs == assay.node_inputs(builds, node, last.given_vars)
+            and (node.resource_type == 'test' or not node.relation_name or node.config.materialized == 'external'
+                or adapter.get_relation(node.database, node.schema, node.alias))) -%}
+        {%- do described.append({
+            'id': id, 'name': node.name, 'kind': node.config.materialized, 'is_test': node.resource_type == 'test',
+            'parents': assay.parents_of(node), 'status': last.get('status'), 'run': last.get('run', 0) | int,
+            'is_needed': id in lineage, 'has_same_inputs': true if is_current else false,
+        }) -%}
+    {%- endfor -%}
+    {%- do log(tojson(described), info=true) -%}
+{% endmacro %}
