@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from assay.dqdl.spark_texts import ZONED
 from assay.dqdl.sql_trees import filled, rewrite
 
 _Type = exp.DataType.Type
@@ -20,7 +21,24 @@ def for_duckdb(tree: exp.Expr) -> exp.Expr:
     for call in tree.find_all(exp.RegexpReplace):
         if (text := call.args.get("replacement")) and text.is_string:
             text.set("this", re.sub(r"\$([0-9])", r"\\\1", text.name))
-    return tree
+    root = exp.Paren(this=tree)
+    rewrite(root, _in_utc)
+    result: exp.Expr = root.this.pop()
+    return result
+
+
+def _in_utc(node: Any) -> exp.Expr | None:
+    """DuckDB would use the session's time zone."""
+    utc = exp.Literal.string("UTC")
+    if isinstance(node, exp.UnixToStr):
+        moment = exp.AtTimeZone(this=exp.UnixToTime(this=node.this), zone=utc)
+        return exp.TimeToStr(this=moment, format=node.args["format"])
+    if isinstance(node, exp.TryCast) and node.to.text("kind") == ZONED:
+        sql = "if(regexp_matches(text, '^[0-9-]+( +[0-9:.]+)?$'), plain, zoned)"
+        plain = exp.TryCast(this=node.this.copy(), to=exp.DataType.build("timestamp"))
+        in_utc = exp.AtTimeZone(this=plain, zone=utc)
+        return filled(sql, "duckdb", text=node.this, plain=in_utc, zoned=node)
+    return None
 
 
 def for_athena(tree: exp.Expr) -> exp.Expr:

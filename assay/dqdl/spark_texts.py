@@ -25,7 +25,7 @@ _CODE = r"%-?[A-Za-z](?:strict|_three)?"
 _LAX_CODES = {"%f_three": "%f", "%-M": "%M", "%-S": "%S"}
 _Type = exp.DataType.Type
 # In full, because the macros would take `timestamptz` for a column.
-_ZONED = "TIMESTAMP WITH TIME ZONE"
+ZONED = "TIMESTAMP WITH TIME ZONE"
 _COLUMN = r'(?:\w+\.)?"?(\w+)"?'
 _READINGS = {
     "number": re.compile(rf"REPLACE\({_COLUMN}, '_', '!'\) AS DOUBLE"),
@@ -46,7 +46,7 @@ def cast_text(text: exp.Expr, to: exp.DataType, *, cuts_fraction: bool) -> exp.E
     elif to.is_type(_Type.TIMESTAMP, _Type.TIMESTAMPNTZ):
         ready = _around(text, f"trim(regexp_replace({_PARTS}, '$1 $2'))", f"{_DAY}( [0-9:.]+)?")
         if ready is not text and to.is_type(_Type.TIMESTAMP):
-            zoned = exp.TryCast(this=ready, to=exp.DataType(this=_Type.USERDEFINED, kind=_ZONED))
+            zoned = exp.TryCast(this=ready, to=exp.DataType(this=_Type.USERDEFINED, kind=ZONED))
             return exp.Cast(this=exp.AtTimeZone(this=zoned, zone=exp.Literal.string("UTC")), to=to)
         text = ready
     return exp.TryCast(this=text, to=to)

@@ -16,6 +16,7 @@
     {{- assay.published_view(name, {'raw': 'bronze', 'curated': 'silver'}) -}}
     {%- if execute -%}
         {%- set dataset = assay.dataset(name) -%}
+        {{- assay.rules_comment(dataset) -}}
 select
     {%- for column in dataset.columns %}
     {{ assay.shown('checked.' ~ column.sql, column.type) }} as {{ column.sql }},

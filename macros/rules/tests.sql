@@ -105,7 +105,8 @@ select null, null, 'The rule has not been applied to any delivery yet.'
 from {{ dataset.verdicts }}
 where kind = 'dataset' and {{ assay.or_fail(
     "fingerprint = '" ~ dataset.fingerprint ~ "'", 'fingerprint',
-    'The rules of ' ~ dataset.name ~ ' have changed since its rows were judged. Run `dbt run`.',
+    'The rules of ' ~ dataset.name ~ ' have changed since its rows were judged. Run `dbt run`.'
+        ~ ' To build only what changed, use `--selector modified`, which `assay init` writes, in place of `state:modified+`.',
     then='not exists (select 1 from ' ~ dataset.verdicts ~ " where kind = 'rule' and rule = " ~ assay.literal(rule.name)
         ~ (')' if rule.action == 'record' else ' and outcome is not null)'),
 ) }}
