@@ -182,4 +182,11 @@ select
 from series
 inner join timeline on timeline.delivery = series.delivery
 left join expected on expected.delivery = series.delivery and expected.series = series.series
+
+union all
+
+-- A file that does not count, such as a refused one, has a day and no measure.
+select delivery_id, {{ assay.file_day() }}, 'rows_read', null, null, null, false
+from {{ dataset.manifests }} as manifests
+where sequence not in (select delivery from timeline)
 {%- endmacro %}

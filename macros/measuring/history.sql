@@ -59,21 +59,12 @@
     replaced: pairs of a delivery and the one that replaced it, after which it counts no more
 -#}
 {% macro pasts(dataset, counted, replaced, first, depth) -%}
-    {%- set dated = "'(20[0-9]{2})[-_./]?([01][0-9])[-_./]?([0-3][0-9])'" -%}
 timeline as (
 
     select
         sequence as delivery,
         row_number() over (order by sequence) as position,
-        -- A batch of old files lands all at once, so a date in the name says best which day each is for.
-        coalesce(
-            try_cast(
-                regexp_extract(source_file, {{ dated }}, 1)
-                || '-' || regexp_extract(source_file, {{ dated }}, 2)
-                || '-' || regexp_extract(source_file, {{ dated }}, 3) as date
-            ),
-            cast(substr(modified_at, 1, 10) as date)
-        ) as day,
+        {{ assay.file_day() }} as day,
         replaced_by
     from {{ dataset.manifests }} as manifests
     left join (values {{ (replaced or [(0, 0)]) | join(', ') }}) as replaced (delivery, replaced_by)
@@ -99,6 +90,20 @@ pasts as (
     where later.delivery >= {{ first }}
 
 )
+{%- endmacro %}
+
+
+{#- The day that a manifest's file is for. A batch of old files lands all at once, so a date in the name says it best. -#}
+{% macro file_day() -%}
+    {%- set dated = "'(20[0-9]{2})[-_./]?([01][0-9])[-_./]?([0-3][0-9])'" -%}
+        coalesce(
+            try_cast(
+                regexp_extract(source_file, {{ dated }}, 1)
+                || '-' || regexp_extract(source_file, {{ dated }}, 2)
+                || '-' || regexp_extract(source_file, {{ dated }}, 3) as date
+            ),
+            cast(substr(modified_at, 1, 10) as date)
+        )
 {%- endmacro %}
 
 

@@ -7,6 +7,7 @@ macros:
   - {name: delivery_facts, config: *internal}
   - {name: dynamic_bound, config: *internal}
   - {name: expected_ranges, config: *internal}
+  - {name: file_day, config: *internal}
   - {name: history_depth, config: *internal}
   - {name: measure_rows, config: *internal}
   - {name: number_text, config: *internal}
