@@ -15,6 +15,13 @@ from assay.project import Project
 
 Rows = Iterator[tuple[Any, ...]]
 
+# DuckDB's errors have no codes.
+_DAMAGED_WAREHOUSE = re.compile(
+    r'"([^"]*)" exists, but it is not a valid DuckDB database file'
+    r'|Could not read enough bytes from file "([^"]*\.duckdb)"'
+    r"|Corrupt database file"
+)
+
 
 class Warehouse(Protocol):
     def query(self, sql: str) -> tuple[list[str], Rows]:
@@ -42,6 +49,12 @@ def explain_failure(message: str) -> str:
         holder = f"another program {found[2]}" if found[2] else "another program"
         return (
             f"{Path(found[1]).name} is open in {holder}. Close it or let it finish, then try again."
+        )
+    if found := _DAMAGED_WAREHOUSE.search(message):
+        name = Path(found[1] or found[2] or "the DuckDB warehouse").name
+        return (
+            f"{name} is damaged. Restore it, or move it away: `assay run` rebuilds the tables from "
+            "Bronze, all but your own snapshots and incremental history."
         )
     if found := re.search(r"depends on a node named 'verdicts_(\w+)'", message):
         return (

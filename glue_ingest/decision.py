@@ -26,11 +26,15 @@ class Decision:
 
     @property
     def path(self) -> str:
-        return f"decisions/{self.sequence:06d}.json"
+        return decision_path(self.sequence)
 
     @property
     def delivery(self) -> int:
         return int(self.delivery_id.rpartition("-")[2])
+
+
+def decision_path(sequence: int) -> str:
+    return f"decisions/{sequence:06d}.json"
 
 
 def read_decisions(bronze: Store, faults: list[str] | None = None) -> list[Decision]:

@@ -14,6 +14,7 @@ from glue_ingest.kept import Version, sha256_of
 from glue_ingest.local import spread_locally
 from glue_ingest.manifest import (
     Manifest,
+    delivery_id,
     raw_path,
     read_manifests,
     rows_path,
@@ -252,7 +253,7 @@ def plan_deliveries(
         sequence += 1
         delivery = Manifest(
             dataset=dataset,
-            delivery_id=f"{dataset}-{sequence:06d}",
+            delivery_id=delivery_id(dataset, sequence),
             sequence=sequence,
             source_file=path,
             sha256=file.sha256,

@@ -60,6 +60,10 @@ class _Numbered(Protocol):
 Record = TypeVar("Record", bound=_Numbered)
 
 
+def delivery_id(dataset: str, sequence: int) -> str:
+    return f"{dataset}-{sequence:06d}"
+
+
 def manifest_path(delivery_id: str) -> str:
     return f"manifests/{delivery_id}.json"
 

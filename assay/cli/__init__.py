@@ -17,6 +17,7 @@ from assay.cli.options import target_option, values_option
 from assay.cli.profile import profile
 from assay.cli.report import report
 from assay.cli.rules import rules
+from assay.cli.verify import verify
 from assay.errors import COULD_NOT_RUN, CannotRun
 from assay.privacy import ask_for_values, one_command
 
@@ -149,7 +150,7 @@ def rejects(
     rejects(dataset, target, out=out, delivery=delivery, resolved=resolved)
 
 
-for command in (add, aws, check, diff, profile, report, rules):
+for command in (add, aws, check, diff, profile, report, rules, verify):
     assay.add_command(command)
 
 

@@ -30,8 +30,8 @@ def decide(
             manifests = [m for d in datasets for m in _manifests(project, d.name)]
             chosen = list(dict.fromkeys(find_delivery(manifests, name) for name in names))
             # All are checked before any is recorded.
-            state = read_ledger_state(dbt, (delivery.dataset for delivery in chosen))
-            due = [d for d in chosen if _is_due(state[d.dataset], d, action, undo=undo)]
+            ledgers = read_ledger_state(dbt, (delivery.dataset for delivery in chosen))
+            due = [d for d in chosen if _is_due(ledgers[d.dataset], d, action, undo=undo)]
             for delivery in due:
                 bronze, by = project.bronze(delivery.dataset), _user(project)
                 record(bronze, delivery.delivery_id, action, is_undo=undo, by=by, reason=reason)
@@ -72,7 +72,7 @@ def _user(project: Project) -> str:
 def _is_due(state: LedgerState, delivery: Manifest, action: Action, *, undo: bool) -> bool:
     """Whether there is anything to record. A decision that makes no sense is refused."""
     # A new decision could take a lost one's number, and be overwritten when that is restored.
-    if state.has_ledger and state.losses:
+    if state.losses:
         raise CannotRun(f"{state.losses[0]} Nothing was recorded.")
     id_ = delivery.delivery_id
     name = f"{delivery.source_file} ({id_})"

@@ -34,6 +34,7 @@
             'rows_read': 'bigint', 'separator': 'varchar', 'columns': assay.dialect().text_array,
             'settings': 'varchar', 'reading': 'varchar', 'size_bytes': 'bigint', 'modified_at': 'varchar',
             'header': assay.dialect().text_array, 'completes': 'integer', 'rows_bytes': 'bigint',
+            'rows_sha256': 'varchar',
         },
         'decisions': {
             'format_version': 'integer', 'sequence': 'integer', 'delivery_id': 'varchar',

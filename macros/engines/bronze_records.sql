@@ -43,7 +43,7 @@
 {% endmacro %}
 
 
-{#- Stops at a Parquet file of the wrong size, where the engine can tell without opening it. -#}
+{#- Stops at a Parquet file that is not as landing left it, where the engine can tell. -#}
 {% macro check_rows_files(dataset, deliveries) %}
     {%- do adapter.dispatch('check_rows_files', 'assay')(dataset, deliveries) -%}
 {% endmacro %}
@@ -53,14 +53,26 @@
 {% endmacro %}
 
 
+{#- Only a file that is newer than its manifest is opened. -#}
 {% macro duckdb__check_rows_files(dataset, deliveries) %}
-    {%- set folder = 'bronze/' ~ dataset.name ~ '/rows' -%}
-    {%- set files = assay.fetch('select parse_path(filename)[-2] as id, size from read_blob('
-        ~ assay.local_path(folder, '/*/rows.parquet') ~ ')') -%}
-    {%- set sizes = dict(zip(files | map(attribute='id'), files | map(attribute='size'))) -%}
-    {%- for delivery in deliveries if delivery.state == 'landed'
-        and (not sizes.get(delivery.delivery_id) or delivery.rows_bytes not in [none, sizes[delivery.delivery_id]]) -%}
-        {%- do exceptions.raise_compiler_error(folder ~ '/' ~ delivery.delivery_id ~ '/rows.parquet is missing or damaged.'
-            ~ ' Nothing was published. Run `assay land` to rebuild it from the kept bytes.') -%}
+    {%- set root = 'bronze/' ~ dataset.name -%}
+    {%- set sql -%}
+        select parse_path(files.filename)[-2] as id, files.size, files.last_modified > manifests.last_modified as is_touched
+        from read_blob({{ assay.local_path(root ~ '/rows', '/*/rows.parquet') }}) as files
+        inner join read_blob({{ assay.local_path(root ~ '/manifests', '/*.json') }}) as manifests
+            on parse_filename(manifests.filename, true) = parse_path(files.filename)[-2]
+    {%- endset -%}
+    {%- set files = assay.fetch(sql) -%}
+    {%- set by_id = dict(zip(files | map(attribute='id'), files)) -%}
+    {%- for delivery in deliveries if delivery.state == 'landed' -%}
+        {%- set file, path = by_id.get(delivery.delivery_id), root ~ '/rows/' ~ delivery.delivery_id ~ '/rows.parquet' -%}
+        {#- A manifest of format 1 has neither the size nor the hash. -#}
+        {%- if not (file and file.size) or delivery.rows_bytes not in [none, file.size] or (
+            file.is_touched and delivery.is_pending and delivery.rows_sha256 and delivery.rows_sha256
+                != assay.fetch('select sha256(content) as hash from read_blob(' ~ assay.local_path(path) ~ ')')[0].hash
+        ) -%}
+            {%- do exceptions.raise_compiler_error(path ~ ' is missing or damaged. Nothing was published.'
+                ~ ' Run `assay land` to rebuild it from the kept bytes.') -%}
+        {%- endif -%}
     {%- endfor -%}
 {% endmacro %}

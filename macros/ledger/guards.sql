@@ -95,7 +95,7 @@
         {%- endfor -%}
         {%- do described.update({name: {
             'deliveries': deliveries,
-            'losses': assay.bronze_losses(dataset, bronze, ledger) if ledger.state else assay.bronze_gaps(dataset, bronze),
+            'losses': assay.bronze_losses(dataset, bronze, ledger),
             'has_ledger': ledger.state is not none,
             'is_upgrade': ledger.is_older,
         }}) -%}

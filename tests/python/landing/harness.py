@@ -109,3 +109,10 @@ def snapshot(folder: Path) -> dict[str, tuple[int, int]]:
         for path in folder.rglob("*")
         if path.is_file()
     }
+
+
+def with_bronze(lab: Any) -> Any:
+    """Lets the command find the Bronze of a lab on Athena, which has no stack to ask."""
+    if variables := lab.environment():
+        lab.environment = lambda: variables | {"ASSAY_BRONZE_BUCKET": lab.name}
+    return lab
