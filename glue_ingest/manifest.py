@@ -13,7 +13,7 @@ FORMAT_VERSION = 2
 State = Literal["landed", "refused", "duplicate"]
 
 
-class BronzeError(Exception):
+class BronzeError(OSError):
     """Bronze is damaged, or was written by a newer version."""
 
 
