@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, get_type_hints
 
 from botocore.exceptions import ClientError
 
 from glue_ingest.clients import error_code
-from glue_ingest.manifest import Manifest
+from glue_ingest.decision import Action, Decision
+from glue_ingest.manifest import Manifest, State
 from glue_ingest.settings import Settings
 
 Columns = dict[str, str]
@@ -19,39 +20,19 @@ _LINEAGE = {
     "_parse_error": "string",
     "_raw_record": "string",
 }
+_TYPES: dict[object, str] = {
+    bool: "boolean",
+    int: "bigint",
+    int | None: "bigint",
+    str: "string",
+    str | None: "string",
+    Action: "string",
+    State: "string",
+    tuple[str, ...]: "array<string>",
+}
 _RECORDS = {
-    "manifests": {
-        "format_version": "int",
-        "dataset": "string",
-        "delivery_id": "string",
-        "sequence": "int",
-        "source_file": "string",
-        "sha256": "string",
-        "size_bytes": "bigint",
-        "modified_at": "string",
-        "landed_at": "string",
-        "state": "string",
-        "reason": "string",
-        "duplicate_of": "int",
-        "rows_read": "bigint",
-        "separator": "string",
-        "header": "array<string>",
-        "columns": "array<string>",
-        "unknown_columns": "array<string>",
-        "settings": "string",
-        "reader_version": "int",
-        "reading": "string",
-    },
-    "decisions": {
-        "format_version": "int",
-        "sequence": "int",
-        "delivery_id": "string",
-        "action": "string",
-        "is_undo": "boolean",
-        "decided_by": "string",
-        "decided_at": "string",
-        "reason": "string",
-    },
+    folder: {name: _TYPES[kind] for name, kind in get_type_hints(record).items()}
+    for folder, record in {"manifests": Manifest, "decisions": Decision}.items()
 }
 _FORMATS = {
     "parquet": {
@@ -65,7 +46,8 @@ _FORMATS = {
     "json": {
         "InputFormat": "org.apache.hadoop.mapred.TextInputFormat",
         "OutputFormat": "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat",
-        "SerdeInfo": {"SerializationLibrary": "org.openx.data.jsonserde.JsonSerDe"},
+        # Not OpenX's, which AWS says can add, lose or null rows: a withdrawal could be missed.
+        "SerdeInfo": {"SerializationLibrary": "org.apache.hive.hcatalog.data.JsonSerDe"},
     },
 }
 _WRITE_BATCH = 100

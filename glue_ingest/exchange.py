@@ -12,8 +12,9 @@ from glue_ingest.land import Landing, NewColumn
 from glue_ingest.manifest import manifest_from
 from glue_ingest.reader import READER_VERSION
 
-# Raise this when either file below changes shape: the command then asks for a deployment.
-FORMAT_VERSION = 1
+# Raise this when either file below changes shape, or what the job writes or registers does: the
+# command then asks for a deployment.
+FORMAT_VERSION = 2
 DEPLOYED_PATH = "job/datasets.json"
 
 

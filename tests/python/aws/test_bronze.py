@@ -115,6 +115,20 @@ def test_an_empty_inbox_has_its_three_tables(name):
     assert sorted(table["Name"] for table in tables) == ["bronze_d", "decisions_d", "manifests_d"]
 
 
+def test_tables_that_were_registered_with_openx_are_switched(name):
+    glue = boto3.client("glue")
+    register(name, [])
+    for table in ("manifests_d", "decisions_d"):
+        storage = glue.get_table(DatabaseName=name, Name=table)["Table"]["StorageDescriptor"]
+        storage["SerdeInfo"] = {"SerializationLibrary": "org.openx.data.jsonserde.JsonSerDe"}
+        old = {"Name": table, "StorageDescriptor": storage}
+        glue.update_table(DatabaseName=name, TableInput=old)
+    register(name, [])
+    for table in ("manifests_d", "decisions_d"):
+        storage = glue.get_table(DatabaseName=name, Name=table)["Table"]["StorageDescriptor"]
+        assert storage["SerdeInfo"]["SerializationLibrary"].endswith(".hcatalog.data.JsonSerDe")
+
+
 def test_registering_again_writes_nothing(scope, name):
     register(name, deliveries(3))
     start = len(scope.calls())
