@@ -20,7 +20,12 @@ _FIXES = {
         "Run again in a few minutes: nothing is lost."
     ),
     r"Bytes scanned limit was exceeded": (
-        "Read less, or raise the workgroup's limit with `assay aws deploy --scan-limit-gb`."
+        "Read less, or raise the workgroup's limit: with `assay aws deploy --scan-limit-gb`, or in "
+        "Athena's console for a workgroup of your own."
+    ),
+    r"Query timeout": (
+        "The query ran for longer than Athena's quota `DML query timeout`, and would again. Raise "
+        "it in the Service Quotas console, to 240 minutes at most, and run again: nothing is lost."
     ),
     r"Could not connect to the endpoint|timeout on endpoint": (
         "Check the network and the region, and run again: nothing is lost."

@@ -53,9 +53,7 @@
 {% macro athena__create_table(relation, sql, partition_by) %}
     {%- set properties = ["table_type = 'iceberg'", 'is_external = false', "format = 'parquet'"] -%}
     {%- if not adapter.is_s3_tables_database(relation.database) -%}
-        {%- set location = adapter.generate_s3_location(
-            relation, config.get('s3_data_dir') or target.s3_data_dir, 'schema_table_unique'
-        ) -%}
+        {%- set location = adapter.generate_s3_location(relation, assay.data_folder(), 'schema_table_unique') -%}
         {%- do properties.extend(['location = ' ~ assay.literal(location), "write_compression = 'zstd'"]) -%}
     {%- endif -%}
     {%- do properties.append("partitioning = array['" ~ partition_by ~ "']") if partition_by -%}

@@ -16,6 +16,8 @@
 
 {#- A view beside the other tables, so that a query can name them all without a schema. -#}
 {% macro athena__show_bronze(dataset, plan) %}
+    {#- This is a build's first write. -#}
+    {%- do assay.check_folders([dataset.verdicts, dataset.checked]) -%}
     {%- set view = dataset.verdicts.replace_path(identifier=dataset.bronze.identifier) -%}
     {%- if plan.has_work and view.schema != dataset.bronze.schema and load_relation(dataset.bronze) -%}
         {%- do adapter.execute('create or replace view ' ~ view ~ ' as select * from ' ~ dataset.bronze) -%}

@@ -39,8 +39,8 @@
 {% macro replace_table(table, select) %}
     {%- set now = assay.run_number() -%}
     {%- set fresh = assay.create_scratch(table, 'new_' ~ now, select) -%}
-    {%- set names = assay.shared_columns(table, fresh) -%}
-    {%- if names -%}
+    {%- set names = assay.mergeable_columns(table, fresh) -%}
+    {%- if names and not assay.is_among_results(adapter.get_glue_table_location(table)) -%}
         {%- set changes -%}
             select false as is_removal, {{ names | join(', ') }} from {{ fresh }}
             union all
@@ -51,7 +51,7 @@
             'cardinality(array[kept.' ~ names[0] ~ ']) = if(changes.is_removal, 1, null)') -%}
         {%- do assay.drop_table(fresh) -%}
     {%- else -%}
-        {#- Athena cannot change a table's columns and its rows in one commit. -#}
+        {#- Athena cannot change a table's columns or folder together with its rows in one commit. -#}
         {%- set old = table.replace_path(identifier=table.identifier ~ '__old_' ~ now) -%}
         {%- do rename_relation(table, old) -%}
         {%- do rename_relation(fresh, table) -%}
@@ -61,12 +61,15 @@
 {% endmacro %}
 
 
-{#- The quoted names of two tables' columns if they have the same, with the same types. Otherwise none. -#}
-{% macro shared_columns(table, other) %}
+{#-
+    The quoted names of two tables' columns, if they have the same, with the same types. Otherwise none,
+    as also for a wide table: Athena fails a merge that both deletes and inserts at a little over 320 columns.
+-#}
+{% macro mergeable_columns(table, other) %}
     {%- set shapes = [] -%}
     {%- for relation in [table, other] -%}
         {%- set columns = adapter.get_columns_in_relation(relation) -%}
         {%- do shapes.append((columns | map(attribute='quoted') | list, columns | map(attribute='dtype') | list)) -%}
     {%- endfor -%}
-    {%- do return(shapes[0][0] if shapes[0] == shapes[1] else none) -%}
+    {%- do return(shapes[0][0] if shapes[0] == shapes[1] and shapes[0][0] | length <= 300 else none) -%}
 {% endmacro %}

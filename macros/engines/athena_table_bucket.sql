@@ -25,7 +25,7 @@
 {% macro update_copy(copy, select) %}
     {%- set now = assay.run_number() -%}
     {%- set shape = assay.create_scratch(this, 'shape_' ~ now, select ~ ' limit 0') -%}
-    {%- set names = assay.shared_columns(copy, shape) -%}
+    {%- set names = assay.mergeable_columns(copy, shape) -%}
     {%- do assay.drop_table(shape) -%}
     {%- do assay.drop_old_scratch(this, now) -%}
     {%- if not names -%}

@@ -24,11 +24,13 @@ macros:
   - {name: duckdb__json_text, config: *internal}
   - {name: bronze_rows, config: *internal}
   - {name: bronze_table, config: *internal}
+  - {name: check_folders, config: *internal}
   - {name: copy_to_table_bucket, config: *internal}
   - {name: counted, config: *internal}
   - {name: create_bronze_schema, config: *internal}
   - {name: create_scratch, config: *internal}
   - {name: create_table, config: *internal}
+  - {name: data_folder, config: *internal}
   - {name: default__dialect, config: *internal}
   - {name: default__project_file, config: *internal}
   - {name: dialect, config: *internal}
@@ -49,11 +51,13 @@ macros:
   - {name: fetch, config: *internal}
   - {name: for_iceberg, config: *internal}
   - {name: hash_of, config: *internal}
+  - {name: is_among_results, config: *internal}
   - {name: literal, config: *internal}
   - {name: literals, config: *internal}
   - {name: local_path, config: *internal}
   - {name: matches, config: *internal}
   - {name: merge_changes, config: *internal}
+  - {name: mergeable_columns, config: *internal}
   - {name: no_bronze_rows, config: *internal}
   - {name: no_rows, config: *internal}
   - {name: open_bronze, config: *internal}
@@ -63,7 +67,6 @@ macros:
   - {name: replace_matches, config: *internal}
   - {name: replace_table, config: *internal}
   - {name: run_number, config: *internal}
-  - {name: shared_columns, config: *internal}
   - {name: show_bronze, config: *internal}
   - {name: shown, config: *internal}
   - {name: stored, config: *internal}
