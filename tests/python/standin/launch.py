@@ -10,7 +10,7 @@ from pathlib import Path
 
 from werkzeug.serving import make_server
 
-from standin import environment, install, s3, trino_server
+from standin import environment, install, s3, sts, trino_server
 from standin.athena import api as athena_api
 from standin.athena.catalogs import Catalogs
 from standin.cloudformation import stacks
@@ -38,6 +38,7 @@ def running() -> Iterator[dict[str, str]]:
         cleanup.callback(server.shutdown)
 
         s3.install()
+        sts.install()
         catalog.install()
         stacks.install()
         cleanup.callback(jobs.install(state, folder / "jobs").stop_all)

@@ -105,6 +105,27 @@ def test_long_lists_that_are_not_calls_pass(box):
     assert box.query(f"select count(*), greatest({ones(127)}) from wide") == [["4", "1"]]
 
 
+def test_a_merge_fails_where_athenas_is_reported_to(box):
+    names = ", ".join(f"1 as c{index}" for index in range(322))
+    box.query(f"create table wide {{iceberg}} as select {names}")
+    merge = "merge into {} t using (values (1, array[2])) s (n, list) on t.c0 = s.n when matched "
+    with pytest.raises(QueryError, match="two WHEN clauses on 322 columns"):
+        box.query(merge.format("wide") + "then delete when not matched then insert (c0) values (n)")
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"ManagedQueryResultsConfiguration": {"Enabled": True}}, "cannot be set together"),
+        ({"EngineVersion": {"SelectedEngineVersion": "PySpark engine version 3"}}, "not on PySp"),
+    ],
+)
+def test_some_workgroups_take_none_of_our_queries(box, settings, reason):
+    box.athena.create_work_group(Name=box.name, Configuration=settings)
+    with pytest.raises(QueryError, match=reason):
+        box.query("select 1", workgroup=box.name)
+
+
 def test_a_query_can_fill_the_length_limit(box):
     box.query("create table long {iceberg} as select length('" + "é" * 130_900 + "') as n")
     assert box.query("select n from long") == [["130900"]]
@@ -249,4 +270,8 @@ def test_reads_json_lines(box):
     }
     table = {"Name": "ledger", "TableType": "EXTERNAL_TABLE", "StorageDescriptor": storage}
     box.glue.create_table(DatabaseName=box.name, TableInput=table)
+    with pytest.raises(QueryError, match="OpenX"):
+        box.query("select id from ledger")
+    storage["SerdeInfo"] = {"SerializationLibrary": "org.apache.hive.hcatalog.data.JsonSerDe"}
+    box.glue.update_table(DatabaseName=box.name, TableInput=table)
     assert box.query("select id, header[2], n from ledger") == [["é", "y,z", "2"]]

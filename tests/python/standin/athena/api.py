@@ -20,6 +20,7 @@ from standin.trino_client import Trino
 
 # Holding a status request this long spares most queries a second one.
 HOLD_SECONDS = 2
+ENGINE = "Athena engine version 3"
 
 
 class Athena:
@@ -101,6 +102,12 @@ class Athena:
         settings = _workgroup(call, query.workgroup)["Configuration"]
         own = settings.get("ResultConfiguration", {})
         asked = call.params.get("ResultConfiguration", {})
+        if (engine := settings["EngineVersion"]["EffectiveEngineVersion"]) != ENGINE:
+            raise RefusedError(f"The stand-in runs queries on {ENGINE} only, not on {engine}")
+        if asked and settings.get("ManagedQueryResultsConfiguration", {}).get("Enabled"):
+            raise RefusedError(
+                "ManagedQueryResultsConfiguration and ResultConfiguration cannot be set together"
+            )
         enforced = settings["EnforceWorkGroupConfiguration"]
         in_force = {**asked, **own} if enforced else {**own, **asked}
         _check_output_location(in_force.get("OutputLocation"))
@@ -111,6 +118,8 @@ def _workgroup(call: AthenaResponse, name: str) -> dict[str, Any]:
     workgroup = call.athena_backend.get_work_group(name)
     if workgroup is None:
         raise RefusedError(f"WorkGroup {name} is not found.")
+    engine = workgroup["Configuration"]["EngineVersion"]
+    engine["EffectiveEngineVersion"] = engine["SelectedEngineVersion"].replace("AUTO", ENGINE)
     return workgroup
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from standin import table_buckets
-from standin.athena import column_types, limits, table_properties
+from standin.athena import column_types, limits, merges, table_properties
 from standin.athena.context import Context, Plan, Table
 from standin.athena.errors import RefusedError
 from standin.athena.tokens import Cursor
@@ -40,7 +40,9 @@ def write(cursor: Cursor, context: Context) -> Plan:
 
     def run() -> Result:
         if verb != "INSERT":
-            context.iceberg_entry(table, verb)
+            entry = context.iceberg_entry(table, verb)
+            if verb == "MERGE":
+                merges.check(cursor.tokens, entry)
         return _count_only(context.run(cursor.text(0)))
 
     return Plan("DML", verb, run)

@@ -83,6 +83,15 @@ def _coerce(value: Any, shape: Shape | None) -> Any:
     return value
 
 
+def _rule(given: dict[str, Any]) -> dict[str, Any]:
+    """A lifecycle rule, as S3's own API spells it."""
+    rule = dict(given)
+    rule |= {"ID": rule.pop("Id"), "Filter": {"Prefix": rule.pop("Prefix", "")}}
+    for name in rule.keys() & {"ExpirationInDays", "ExpiredObjectDeleteMarker"}:
+        rule["Expiration"] = {name.removeprefix("ExpirationIn"): rule.pop(name)}
+    return rule
+
+
 class Bucket(Resource):
     SERVICE, NAME_PROPERTY = "s3", "BucketName"
 
@@ -118,6 +127,9 @@ class Bucket(Resource):
             ]
             settings = {"ServerSideEncryptionConfiguration": {"Rules": rules}}
             self.call("put_bucket_encryption", Bucket=self.name, **settings)
+        if lifecycle := self.properties.get("LifecycleConfiguration"):
+            settings = {"LifecycleConfiguration": {"Rules": list(map(_rule, lifecycle["Rules"]))}}
+            self.call("put_bucket_lifecycle_configuration", Bucket=self.name, **settings)
 
     def delete(self) -> None:
         self.call("delete_bucket", Bucket=self.name)

@@ -29,6 +29,7 @@ _PAGES = {
     "get_table_versions": ("TableVersions", 100),
     "get_tables": ("TableList", 100),
 }
+_OPENX = "org.openx.data.jsonserde.JsonSerDe"
 _VIEW_PREFIX = "/* Presto View: "
 # What is left of each listing, by its token. An offset would skip an item after another's deletion.
 _unsent: dict[str, list] = {}
@@ -47,6 +48,7 @@ def install() -> None:
         _wrap(GlueResponse, name, functools.partial(_paged, field, size))
     for name in ("get_table", "get_tables"):
         _wrap(GlueResponse, name, _with_customer_type)
+    _wrap(GlueResponse, "get_table", _without_openx)
     # Trino asks for column statistics even when they are switched off.
     for verb in ("get", "update", "delete"):
         for noun in ("table", "partition"):
@@ -89,6 +91,16 @@ def _with_customer_type(original: Callable, response: GlueResponse) -> ActionRes
     if _in_table_bucket(response) and calls.signer(response.normalized_request)[0] != TRINO_KEY:
         for table in answer.result.get("TableList") or filter(None, [answer.result.get("Table")]):
             table["TableType"] = "customer"
+    return answer
+
+
+def _without_openx(original: Callable, response: GlueResponse) -> ActionResult:
+    """Athena reads such a table, but AWS warns that it can add, lose or null rows."""
+    answer = original(response)
+    serde = answer.result["Table"]["StorageDescriptor"].get("SerdeInfo", {})
+    is_query = calls.signer(response.normalized_request)[0] == TRINO_KEY
+    if is_query and serde.get("SerializationLibrary") == _OPENX:
+        raise GlueClientError("InvalidInputException", "The OpenX SerDe can give wrong rows.")
     return answer
 
 
