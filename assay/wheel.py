@@ -1,10 +1,12 @@
 """A copy of this command for a project to commit, so that its workflows run the same version.
 
-It is packed from the installed files, because no package index has dbt-assay.
+It is packed from the installed files, because no package index has dbt-assay. Beside it go the
+versions and hashes of what it needs.
 """
 
 import base64
 import hashlib
+import shutil
 import zipfile
 from importlib import metadata
 from pathlib import Path
@@ -20,6 +22,7 @@ _CODE = [
     "glue_ingest/*.py",
 ]
 _BUNDLED = [*EVERY_PROJECT, *EXAMPLE, "infra/*", "macros/**/*"]
+_PINS = "vendor/requirements.txt"
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: assay\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -33,6 +36,7 @@ def write_wheel(root: Path) -> None:
     record = [f"{name},sha256={_digest(content)},{len(content)}" for name, content in files.items()]
     files[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,", ""]).encode()
 
+    shutil.copyfile(BUNDLE / "infra/requirements.txt", root / _PINS)
     draft = _path(root).with_suffix(".part")
     with zipfile.ZipFile(draft, "w") as wheel:
         for name, content in files.items():
@@ -44,8 +48,10 @@ def write_wheel(root: Path) -> None:
 
 
 def refresh_wheel(root: Path) -> None:
-    """Replace the copy of another version, if the project has one."""
-    if others := set(root.glob("vendor/dbt_assay-*.whl")) - {_path(root)}:
+    """Replace the project's copy, if it has one of another version or without pins."""
+    copies = set(root.glob("vendor/dbt_assay-*.whl"))
+    others = copies - {_path(root)}
+    if others or (copies and not (root / _PINS).exists()):
         write_wheel(root)
         for other in others:
             other.unlink()

@@ -1,7 +1,7 @@
 # Needs Settings > Pages > Source set to GitHub Actions. The site shows SQL, rules and the quality
 # report, which has file names and counts, and no raw value.
 # The report is of the files in this repository. To publish production's instead, after each
-# production run, set the variable ASSAY_REPORT_TARGET to prod.
+# production run, set the variables AWS_REGION and ASSAY_REPORT_ROLE, and ASSAY_REPORT_TARGET to prod.
 name: Docs
 
 on:
@@ -22,6 +22,8 @@ jobs:
     if: github.event_name == 'push' || vars.ASSAY_REPORT_TARGET == 'prod'
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    # With this, the job's token opens the read-only report role, and not production's.
+    environment: report
     permissions:
       contents: read
       id-token: write
@@ -35,9 +37,11 @@ jobs:
       - if: vars.ASSAY_REPORT_TARGET == 'prod'
         uses: aws-actions/configure-aws-credentials@v6
         with:
-          role-to-assume: ${{ vars.ASSAY_PRODUCTION_ROLE }}
+          role-to-assume: ${{ vars.ASSAY_REPORT_ROLE }}
           aws-region: ${{ vars.AWS_REGION }}
-      - run: assay report --no-values --out site/report.html --target "${REPORT_TARGET:-local}"
+      - run: |
+          if [ "${REPORT_TARGET:-}" = prod ]; then eval "$(assay aws env --read-only)"; fi
+          assay report --no-values --out site/report.html --target "${REPORT_TARGET:-local}"
         env:
           REPORT_TARGET: ${{ vars.ASSAY_REPORT_TARGET }}
       - run: dbt docs generate --static

@@ -1,5 +1,5 @@
 # Runs once the repository has the variables AWS_REGION and ASSAY_PRODUCTION_ROLE.
-# The log quotes rejected values, so keep the repository private.
+# The log has file names and counts, and no cell's value.
 name: Production
 
 on:

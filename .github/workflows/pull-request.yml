@@ -1,3 +1,4 @@
+# Logs and summaries have counts and totals. To list changed rows too, give `assay diff` `--values`.
 name: Pull request
 
 on: pull_request
@@ -73,12 +74,9 @@ jobs:
         with:
           role-to-assume: ${{ vars.ASSAY_PULL_REQUEST_ROLE }}
           aws-region: ${{ vars.AWS_REGION }}
-      # This is production's data, so a public repository gets only counts and totals.
       - id: diff
-        env:
-          EXAMPLES: ${{ github.event.repository.private && 10 || 0 }}
         run: >-
-          assay diff --base HEAD^ --target ci --format markdown --examples "$EXAMPLES"
+          assay diff --base HEAD^ --target ci --format markdown
           >> "$GITHUB_STEP_SUMMARY"
         timeout-minutes: 50
         continue-on-error: true

@@ -1,14 +1,18 @@
 """The template, the workflows and the profile, as far as they can be checked with no AWS."""
 
 import os
+import re
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
 import yaml
-from harness import REPOSITORY, run_assay
+from harness import REPOSITORY, order, orders, run_assay
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from assay.aws.account import Account
 from assay.aws.stack import TEMPLATE
@@ -16,6 +20,8 @@ from assay.profiles import find_target
 
 WORKFLOWS = sorted(REPOSITORY.glob(".github/workflows/*.yml"))
 ACTION = REPOSITORY / ".github/actions/install/action.yml"
+PINS = REPOSITORY / "infra/requirements.txt"
+CANARY = "canary7f3a"
 
 
 def python(*arguments, **options):
@@ -40,10 +46,42 @@ def test_a_workflow_has_no_secrets_and_puts_no_expression_in_a_script(path):
     text = path.read_text()
     assert "pull_request_target" not in text
     assert "secrets." not in text
+    assert not re.search(r"(?m)^[^#\n]*(--values|--examples|ASSAY_VALUES)", text)
     workflow = yaml.safe_load(text)
     assert workflow["permissions"] == {"contents": "read"}
     for job in workflow["jobs"].values():
         assert not [step for step in job["steps"] if "${{" in step.get("run", "")]
+
+
+def versions(path):
+    pins = re.findall(r"(?m)^([\w.-]+)==(\S+)", path.read_text())
+    return {canonicalize_name(name): version for name, version in pins}
+
+
+def test_the_workflows_install_the_tested_versions_by_their_hashes():
+    """If this fails, renew the pins with the command at the top of their file."""
+    text, pins = PINS.read_text(), versions(PINS)
+    assert re.fullmatch(r"(#.*\n)+([\w.-]+==\S+( \\\n +--hash=sha256:\w{64})+\n)+", text)
+    assert "://" not in text
+    tested = versions(REPOSITORY / "constraints.txt")
+    assert {name: tested.get(name, version) for name, version in pins.items()} == pins
+
+    setup, install = yaml.safe_load(ACTION.read_text())["runs"]["steps"]
+    runner = setup["with"]["python-version"]
+    assert f"--python-version {runner} " in text
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    for needed in map(Requirement, project["dependencies"]):
+        if not needed.marker or needed.marker.evaluate({"python_version": runner}):
+            assert pins[canonicalize_name(needed.name)] in needed.specifier
+    ways = re.findall(r"pip install (\S+)", install["run"])
+    assert ways == ["--require-hashes", "--no-index"]
+
+
+def test_the_report_is_made_with_a_token_that_cannot_open_production():
+    text = (REPOSITORY / ".github/workflows/docs.yml").read_text()
+    environments = [job["environment"] for job in yaml.safe_load(text)["jobs"].values()]
+    assert (environments[0], environments[1]["name"]) == ("report", "github-pages")
+    assert "PRODUCTION_ROLE" not in text
 
 
 def test_a_new_project_passes_its_own_workflows_with_its_own_wheel(example, tmp_path):
@@ -59,6 +97,10 @@ def test_a_new_project_passes_its_own_workflows_with_its_own_wheel(example, tmp_
         "-c", "import assay.aws.stack as s; print(s.TEMPLATE.is_file(), s.TEMPLATE)", **where
     ).startswith(f"True {site}")
 
+    assert (example.root / "vendor/requirements.txt").read_text() == PINS.read_text()
+    rows = [order("O3001", total=CANARY), *(order(f"O300{n}", restaurant=CANARY) for n in (2, 3))]
+    example.deliver("orders", "private.csv", orders(*rows))
+    where["env"]["CI"] = "true"
     scripts = ["rm -r dbt_packages", "dbt deps"]
     for name, job in (("pull-request", "duckdb"), ("docs", "build")):
         workflow = yaml.safe_load((example.root / f".github/workflows/{name}.yml").read_text())
@@ -66,14 +108,18 @@ def test_a_new_project_passes_its_own_workflows_with_its_own_wheel(example, tmp_
     done = subprocess.run(["bash", "-ec", "\n".join(scripts)], capture_output=True, **where)
     assert done.returncode == 0, (done.stdout + done.stderr).decode()
     assert "gold_restaurant_metrics" in (example.root / "site/index.html").read_text()
+    published = [done.stdout, done.stderr, *map(Path.read_bytes, example.root.glob("site/*"))]
+    assert [CANARY.encode() in content for content in published] == [False] * 4
 
 
 def test_a_wheel_of_another_version_is_replaced(example):
     (wheel,) = example.root.glob("vendor/*.whl")
     wheel.rename(wheel.with_name("dbt_assay-0.0.1-py3-none-any.whl"))
+    pins = example.write("vendor/requirements.txt", "dbt-core==1.0.0")
     example.assay("run").expect(0)
     assert list(example.root.glob("vendor/*.whl")) == [wheel]
     assert "assay/cli/__init__.py" in zipfile.ZipFile(wheel).namelist()
+    assert pins.read_text() == PINS.read_text()
 
 
 @pytest.mark.parametrize(
