@@ -57,7 +57,7 @@ Parameters:
     Default: ""
     AllowedPattern: "([A-Za-z0-9_.-]+(@[0-9]+)?/[A-Za-z0-9_.-]+(@[0-9]+)?)?"
   GitHubBranch:
-    Description: The only branch whose workflows may take the production role.
+    Description: The only branch whose workflows may take the production and report roles.
     Type: String
     Default: main
     AllowedPattern: "[A-Za-z0-9_./-]+"
@@ -122,6 +122,11 @@ Resources:
           - Id: unfinished-uploads
             Status: Enabled
             AbortIncompleteMultipartUpload: {DaysAfterInitiation: 2}
+          # A replaced or deleted version is billed, and is also the only undo.
+          - Id: old-versions
+            Status: Enabled
+            NoncurrentVersionExpiration: {NoncurrentDays: 365}
+            ExpiredObjectDeleteMarker: true
 
   BronzeBucketPolicy:
     Type: AWS::S3::BucketPolicy
@@ -324,6 +329,21 @@ Resources:
             - s3://${Bucket}/results/gold/
             - Bucket: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]
 
+  # Its result location is enforced, so the report role uses the prod target and not prod's results.
+  ReportWorkGroup:
+    Type: AWS::Athena::WorkGroup
+    Properties:
+      Name: !Sub assay-${Name}-report
+      RecursiveDeleteOption: true
+      WorkGroupConfiguration:
+        BytesScannedCutoffPerQuery: !Ref ScanLimitBytes
+        EngineVersion: {SelectedEngineVersion: Athena engine version 3}
+        EnforceWorkGroupConfiguration: true
+        ResultConfiguration:
+          OutputLocation: !Sub
+            - s3://${Bucket}/results/report/
+            - Bucket: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]
+
   # Landing.
 
   Job:
@@ -477,7 +497,8 @@ Resources:
       Protocol: email
       Endpoint: !Ref AlarmEmail
 
-  # The people and workflows that build or read.
+  # The people and workflows that build or read. Each grant on production also covers the copy of
+  # the example that `assay aws smoke` builds, so that the test tries these same statements.
 
   KeyPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -497,14 +518,10 @@ Resources:
   BuilderPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
-      Description: What every dbt target needs - run queries, and read Bronze and production's silver.
+      Description: Run queries in the workgroup that dbt builds in.
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
-          - Sid: FindTheStack
-            Effect: Allow
-            Action: cloudformation:DescribeStacks
-            Resource: !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
           - Sid: Query
             Effect: Allow
             Action:
@@ -516,6 +533,38 @@ Resources:
             Resource: !Sub
               - arn:${AWS::Partition}:athena:${AWS::Region}:${AWS::AccountId}:workgroup/${Group}
               - Group: !If [NewWorkGroup, !Ref WorkGroup, !Ref ExistingWorkGroup]
+
+  BrowserPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: What JDBC and ODBC clients call to list tables. Glue's grants decide which they see.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          # These take no resource.
+          - Effect: Allow
+            Action: [athena:ListDataCatalogs, athena:ListEngineVersions, athena:ListWorkGroups]
+            Resource: "*"
+          - Effect: Allow
+            Action:
+              - athena:GetDatabase
+              - athena:GetDataCatalog
+              - athena:GetTableMetadata
+              - athena:ListDatabases
+              - athena:ListTableMetadata
+            Resource: !Sub arn:${AWS::Partition}:athena:${AWS::Region}:${AWS::AccountId}:datacatalog/AwsDataCatalog
+
+  ReaderPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Read Bronze and production's silver.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: FindTheStack
+            Effect: Allow
+            Action: cloudformation:DescribeStacks
+            Resource: !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
           - Sid: ListDatabases
             Effect: Allow
             Action: [glue:GetDatabase, glue:GetDatabases]
@@ -537,6 +586,8 @@ Resources:
               - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${BronzeDatabaseName}/*
               - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}
               - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}/*
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}_smoke_*
+              - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}_smoke_*/*
           - Sid: ListFiles
             Effect: Allow
             Action: [s3:GetBucketLocation, s3:ListBucket, s3:ListBucketMultipartUploads]
@@ -550,6 +601,7 @@ Resources:
             Action: s3:GetObject
             Resource:
               - !Sub ["arn:${AWS::Partition}:s3:::${B}/bronze/*", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
+              - !Sub ["arn:${AWS::Partition}:s3:::${B}/smoke/*/bronze/*", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
               - !Sub ["arn:${AWS::Partition}:s3:::${B}/prod/*", B: !If [NewSilver, !Ref SilverBucket, !Ref ExistingSilverBucket]]
 
   GitHubProvider:
@@ -596,6 +648,7 @@ Resources:
             - !Ref AWS::NoValue
       ManagedPolicyArns:
         - !Ref BuilderPolicy
+        - !Ref ReaderPolicy
         - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
       Policies:
         - PolicyName: produce
@@ -612,11 +665,13 @@ Resources:
                 Resource:
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/job/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/runs/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/smoke/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
               - Sid: Report
                 Effect: Allow
                 Action: s3:PutObject
                 Resource:
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/run_reports/${Project}/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/smoke/*/run_reports/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
               # The action takes no resource.
               - Sid: Measure
                 Effect: Allow
@@ -630,6 +685,7 @@ Resources:
                 Action: [s3:GetObject, s3:PutObject]
                 Resource:
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/locks/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/smoke/*/locks/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/bronze/*/decisions/*.json", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
               # A wildcard also matches slashes, and Athena reads folders at any depth.
               - Sid: NowhereElseInBronze
@@ -657,6 +713,8 @@ Resources:
                   - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog
                   - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}
                   - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}/*
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}_smoke_*
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}_smoke_*/*
               - Sid: OwnFiles
                 Effect: Allow
                 Action:
@@ -668,6 +726,7 @@ Resources:
                 Resource:
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/prod/*", B: !If [NewSilver, !Ref SilverBucket, !Ref ExistingSilverBucket]]
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}_smoke_*/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/results/prod/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
 
   TableBucketPolicy:
@@ -726,17 +785,29 @@ Resources:
             Action: sts:AssumeRole
       ManagedPolicyArns:
         - !Ref BuilderPolicy
+        - !Ref ReaderPolicy
+        - !Ref BrowserPolicy
         - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
       Policies:
         - PolicyName: develop
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
+              - Sid: QueryFromClients
+                Effect: Allow
+                Action:
+                  - athena:BatchGetQueryExecution
+                  - athena:GetQueryResultsStream
+                  - athena:ListQueryExecutions
+                Resource: !Sub
+                  - arn:${AWS::Partition}:athena:${AWS::Region}:${AWS::AccountId}:workgroup/${Group}
+                  - Group: !If [NewWorkGroup, !Ref WorkGroup, !Ref ExistingWorkGroup]
               - Sid: ReadGoldAndReports
                 Effect: Allow
                 Action: s3:GetObject
                 Resource:
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}_smoke_*/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/run_reports/${Project}/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
               - Sid: OwnTables
                 Effect: Allow
@@ -799,6 +870,7 @@ Resources:
                     - WithIds: !Join ["@*/", !Split [/, !Ref GitHubRepository]]
       ManagedPolicyArns:
         - !Ref BuilderPolicy
+        - !Ref ReaderPolicy
         - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
       Policies:
         - PolicyName: check
@@ -839,6 +911,68 @@ Resources:
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/ci/*", B: !If [NewSilver, !Ref SilverBucket, !Ref ExistingSilverBucket]]
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/results/ci/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
 
+  ReportRole:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName: !Sub ${Name}-report-${AWS::Region}
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              AWS: !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:root
+            Action: sts:AssumeRole
+          - !If
+            - HasGitHub
+            - Effect: Allow
+              Principal:
+                Federated: !If
+                  - NewGitHubProvider
+                  - !Ref GitHubProvider
+                  - !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:oidc-provider/token.actions.githubusercontent.com
+              Action: sts:AssumeRoleWithWebIdentity
+              Condition:
+                StringEquals:
+                  token.actions.githubusercontent.com:aud: sts.amazonaws.com
+                  # A job on any branch can name an environment.
+                  token.actions.githubusercontent.com:ref: !Sub refs/heads/${GitHubBranch}
+                StringLike:
+                  # This subject replaces the branch's, so the same token cannot open production.
+                  token.actions.githubusercontent.com:sub:
+                    - !Sub repo:${GitHubRepository}:environment:report
+                    - !Sub
+                      - repo:${WithIds}@*:environment:report
+                      - WithIds: !Join ["@*/", !Split [/, !Ref GitHubRepository]]
+            - !Ref AWS::NoValue
+      ManagedPolicyArns:
+        - !Ref ReaderPolicy
+        - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: report
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: Query
+                Effect: Allow
+                Action:
+                  - athena:GetQueryExecution
+                  - athena:GetQueryResults
+                  - athena:GetWorkGroup
+                  - athena:StartQueryExecution
+                  - athena:StopQueryExecution
+                Resource: !Sub arn:${AWS::Partition}:athena:${AWS::Region}:${AWS::AccountId}:workgroup/${ReportWorkGroup}
+              - Sid: ReadGold
+                Effect: Allow
+                Action: s3:GetObject
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}_smoke_*/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
+              - Sid: KeepResults
+                Effect: Allow
+                Action: [s3:AbortMultipartUpload, s3:GetObject, s3:ListMultipartUploadParts, s3:PutObject]
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/results/report/*", B: !If [NewAssets, !Ref AssetsBucket, !Ref ExistingAssetsBucket]]
+
   GoldReaderRole:
     Type: AWS::IAM::Role
     Properties:
@@ -851,6 +985,7 @@ Resources:
               AWS: !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:root
             Action: sts:AssumeRole
       ManagedPolicyArns:
+        - !Ref BrowserPolicy
         - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
       Policies:
         - PolicyName: read-gold
@@ -860,10 +995,12 @@ Resources:
               - Sid: Query
                 Effect: Allow
                 Action:
+                  - athena:BatchGetQueryExecution
                   - athena:GetQueryExecution
                   - athena:GetQueryResults
                   - athena:GetQueryResultsStream
                   - athena:GetWorkGroup
+                  - athena:ListQueryExecutions
                   - athena:StartQueryExecution
                   - athena:StopQueryExecution
                 Resource: !Sub arn:${AWS::Partition}:athena:${AWS::Region}:${AWS::AccountId}:workgroup/${GoldWorkGroup}
@@ -875,12 +1012,15 @@ Resources:
                   - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/default
                   - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}
                   - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}/gold_*
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/${Project}_smoke_*
+                  - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Project}_smoke_*/gold_*
               - Sid: ReadFiles
                 Effect: Allow
                 Action: [s3:GetBucketLocation, s3:GetObject, s3:ListBucket]
                 Resource:
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
                   - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/${Project}_smoke_*/*", B: !If [NewGold, !Ref GoldBucket, !Ref ExistingGoldBucket]]
               - Sid: FindResults
                 Effect: Allow
                 Action: s3:GetBucketLocation
@@ -939,6 +1079,7 @@ Resources:
       Roles:
         - !Ref ProductionRole
         - !Ref AnalystRole
+        - !Ref ReportRole
         - !If [HasGitHub, !Ref PullRequestRole, !Ref AWS::NoValue]
       PolicyDocument:
         Version: "2012-10-17"
@@ -958,7 +1099,7 @@ Resources:
     Condition: HasCustomSchemas
     Properties:
       Description: Read gold in production's custom schemas.
-      Roles: [!Ref AnalystRole, !Ref GoldReaderRole]
+      Roles: [!Ref AnalystRole, !Ref ReportRole, !Ref GoldReaderRole]
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -986,6 +1127,8 @@ Outputs:
     Value: !If [NewWorkGroup, !Ref WorkGroup, !Ref ExistingWorkGroup]
   GoldWorkGroup:
     Value: !Ref GoldWorkGroup
+  ReportWorkGroup:
+    Value: !Ref ReportWorkGroup
   GlueJob:
     Value: !Ref Job
   AlarmTopic:
@@ -996,6 +1139,8 @@ Outputs:
     Value: !GetAtt ProductionRole.Arn
   AnalystRole:
     Value: !GetAtt AnalystRole.Arn
+  ReportRole:
+    Value: !GetAtt ReportRole.Arn
   GoldReaderRole:
     Value: !GetAtt GoldReaderRole.Arn
   PullRequestRole:

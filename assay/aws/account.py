@@ -95,6 +95,12 @@ class Account:
             )
         return {output["OutputKey"]: output["OutputValue"] for output in found}
 
+    def newer_output(self, name: str) -> str:
+        """One that a stack from an earlier version of Assay may lack."""
+        if value := self.outputs().get(name):
+            return value
+        raise CannotRun(f"the stack {self.stack_name} has no {name} yet. Run `assay aws deploy`.")
+
     def stack(self) -> dict[str, Any] | None:
         try:
             stacks = self.client("cloudformation").describe_stacks(StackName=self.stack_name)

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 from botocore.exceptions import ClientError
 
+from assay.aws import work_group
 from assay.aws.account import Account
 from assay.bundle import BUNDLE
 from assay.errors import CannotRun
@@ -20,8 +21,10 @@ _GITHUB = "token.actions.githubusercontent.com"
 _POLL_SECONDS = 3
 
 
-def deploy(account: Account, given: dict[str, str], schemas: list[str], activity: Activity) -> None:
-    """A parameter that is not given keeps the value that it was last deployed with."""
+def deploy(
+    account: Account, given: dict[str, str], schemas: list[str], activity: Activity
+) -> list[str]:
+    """Returns warnings. A parameter that is not given keeps its last deployed value."""
     cloudformation = account.client("cloudformation")
     stack = _settled(account, activity)
     if stack and stack["StackStatus"] == "ROLLBACK_COMPLETE":
@@ -31,6 +34,9 @@ def deploy(account: Account, given: dict[str, str], schemas: list[str], activity
     template = TEMPLATE.read_text(encoding="utf-8")
     known = yaml.load(template, yaml.BaseLoader)["Parameters"]
     parameters = _parameters(account, stack, given)
+    warnings = []
+    if name := parameters.get("ExistingWorkGroup"):
+        warnings = work_group.check(account, name, is_limit_given="ScanLimitBytes" in given)
     parameters |= _schema_grants(account, schemas, parameters.get("ExistingGoldBucket"))
     request = {
         "StackName": account.stack_name,
@@ -47,11 +53,12 @@ def deploy(account: Account, given: dict[str, str], schemas: list[str], activity
         (cloudformation.update_stack if stack else cloudformation.create_stack)(**request)
     except ClientError as error:
         if "No updates are to be performed" in str(error):
-            return
+            return warnings
         raise
     stack = _settled(account, activity)
     if not stack or stack["StackStatus"] not in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
         raise _failure(account, "deployed", earlier)
+    return warnings
 
 
 def delete(account: Account, activity: Activity) -> None:
@@ -112,25 +119,12 @@ def _parameters(
     for layer in LAYERS:
         if bucket := given.get(f"Existing{layer}Bucket"):
             account.client("s3").get_bucket_location(Bucket=bucket)
-    if name := given.get("ExistingWorkGroup"):
-        _check_work_group(account, name)
     if parameters.get("GitHubRepository") and parameters.get("CreateGitHubProvider") != "true":
         # An account can have only one, which other stacks may share.
         listed = account.client("iam").list_open_id_connect_providers()
         exists = any(p["Arn"].endswith(f"/{_GITHUB}") for p in listed["OpenIDConnectProviderList"])
         parameters["CreateGitHubProvider"] = str(not exists).lower()
     return parameters
-
-
-def _check_work_group(account: Account, name: str) -> None:
-    settings = account.client("athena").get_work_group(WorkGroup=name)["WorkGroup"]["Configuration"]
-    location = settings.get("ResultConfiguration", {}).get("OutputLocation")
-    if location and settings.get("EnforceWorkGroupConfiguration"):
-        raise CannotRun(
-            f"the workgroup {name} forces all results and seeds into {location}, where a pull "
-            "request could change production's. Turn off its `Override client-side settings`, "
-            "or leave --work-group out."
-        )
 
 
 def _settled(account: Account, activity: Activity) -> dict[str, Any] | None:

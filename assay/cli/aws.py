@@ -62,16 +62,17 @@ def deploy(scan_limit_gb: float | None, **options: str | int | None) -> None:
 
 
 @aws.command()
-def env() -> None:
+@click.option("--read-only", is_flag=True, help="For the report role, which has its own workgroup.")
+def env(read_only: bool) -> None:
     """Print the variables that plain dbt needs, for `eval`."""
     from assay.commands.aws import env
 
-    env()
+    env(is_read_only=read_only)
 
 
 @aws.command()
 def smoke() -> None:
-    """Run the example through the stack, apart from your data, and clean up."""
+    """Run the example through the stack and its roles, apart from your data, and clean up."""
     from assay.commands.smoke import smoke
 
     smoke()

@@ -7,7 +7,7 @@ import sys
 import click
 
 from assay.aws import job, maintenance, removal, schemas, stack
-from assay.aws.account import Account
+from assay.aws.account import VARIABLES, Account
 from assay.aws.athena import Athena
 from assay.errors import CannotRun
 from assay.project import PRODUCTION, Project, find_project, open_project
@@ -17,6 +17,7 @@ _ROLES = {
     "ProductionRole": "production",
     "AnalystRole": "analysts",
     "PullRequestRole": "pull requests",
+    "ReportRole": "the report",
     "GoldReaderRole": "readers of gold",
 }
 
@@ -39,7 +40,7 @@ def deploy(parameters: dict[str, str]) -> None:
             custom = schemas.to_grant(project, dbt.operation("describe_schemas"))
             settings = job_settings(project, dbt.datasets())
         doing.show(f"Deploying {account.stack_name} in {account.region}")
-        stack.deploy(account, parameters | names, custom, doing)
+        warnings = stack.deploy(account, parameters | names, custom, doing)
         os.environ.update(account.variables())
         job.upload_code(account)
         job.upload_settings(account, settings)
@@ -52,6 +53,8 @@ def deploy(parameters: dict[str, str]) -> None:
     outputs = account.outputs()
     datasets = counted(len(settings.datasets), "dataset")
     say("Deployed ", (account.stack_name, "bold"), f" in {account.region}, for {datasets}.")
+    for warning in warnings:
+        say((warning, "yellow"))
     say()
     say(("Roles", "bold"))
     for output, who in _ROLES.items():
@@ -69,8 +72,12 @@ def deploy(parameters: dict[str, str]) -> None:
     say('  eval "$(assay aws env)"', ("  # the variables that plain dbt needs on AWS", "dim"))
 
 
-def env() -> None:
-    for name, value in find_project(PRODUCTION).account().variables().items():
+def env(*, is_read_only: bool) -> None:
+    account = find_project(PRODUCTION).account()
+    variables = account.variables()
+    if is_read_only:
+        variables[VARIABLES["WorkGroup"]] = account.newer_output("ReportWorkGroup")
+    for name, value in variables.items():
         sys.stdout.write(f"export {name}={shlex.quote(value)}\n")
 
 

@@ -1,4 +1,4 @@
-"""`assay aws smoke`: the example, through the deployed job and Athena, apart from real data."""
+"""`assay aws smoke`: the example, through the deployed job and roles, apart from real data."""
 
 import os
 import tempfile
@@ -9,26 +9,29 @@ from pathlib import Path
 
 import yaml
 
-from assay.aws import job, removal
+from assay.aws import job, removal, trials
 from assay.aws.account import Account
+from assay.aws.athena import Athena
 from assay.commands.init import write_project
 from assay.commands.run import run_project
 from assay.dbt_session import DbtSession
 from assay.errors import CannotRun
-from assay.formats import as_text
 from assay.landing import job_settings
 from assay.project import PRODUCTION, Project, find_project, open_project
 from assay.terminal import activity, say
-from assay.warehouse import open_warehouse
 from glue_ingest.store import write_bytes
 
-# Corrects the order that had no total, changes another, and adds one.
+# Corrects the order that had no total, changes another, adds one, and has two that share a key.
 _SECOND_DELIVERY = b"""\
 order_id,ordered_at,restaurant,campus_zone,order_total,delivery_minutes,status
 O1007,2026-08-20 18:15:00,Curry Corner,West,13.00,40,delivered
 O1001,2026-08-20 11:05:00,Green Bowl,North,12.50,22,cancelled
 O1012,2026-08-21 12:00:00,Sushi Spot,South,20.00,30,delivered
+O1013,2026-08-21 12:30:00,Pizza Lab,East,15.00,25,delivered
+O1013,2026-08-21 12:30:00,Pizza Lab,East,16.00,25,delivered
 """
+_GOLD = "select * from gold_restaurant_metrics order by restaurant"
+_CONFLICT = "select order_total from rejected_orders where order_id = 'O1013' order by 1"
 _FIRST_GOLD = [
     "Curry Corner, West, 2, 31.25, 27.0",
     "Green Bowl, North, 2, 22.25, 20.0",
@@ -46,65 +49,83 @@ _SECOND_GOLD = [
 def smoke() -> None:
     real = open_project(PRODUCTION)
     trial_id = uuid.uuid4().hex[:8]
+    name, prefix = f"{real.name.lower()}_smoke_{trial_id}", f"smoke/{trial_id}/"
+    # The caller sets the test up and clears it away, and the stack's roles do the rest.
+    owner = Account(real.name, real.target, prefix)
     with ExitStack() as cleanup:
         root = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         cleanup.enter_context(chdir(root))
-        trial = _trial_project(real, root, trial_id)
-        account = trial.account()
+        roles = trials.take_roles(owner, name)
+        trial = _trial_project(root, name, roles.production)
         # The job has one slot, and a production run should be told who has it.
         cleanup.enter_context(real.lock())
-        cleanup.callback(_remove, trial)
-        account.client("glue").create_database(DatabaseInput={"Name": trial.bronze_schema})
+        cleanup.callback(_remove, owner, trial, roles.analyst.target.get("schema"))
+        owner.client("glue").create_database(DatabaseInput={"Name": trial.bronze_schema})
         with activity() as doing:
-            job.upload_settings(account, job_settings(trial, DbtSession(trial, doing).datasets()))
+            job.upload_settings(owner, job_settings(trial, DbtSession(trial, doing).datasets()))
 
-        inbox = account.store("BronzeBucket", "inbox/orders/")
-        for name, content, gold in (
+        production = Athena(roles.production)
+        for file, content, gold in (
             ("orders.csv", (root / "inbox/orders/orders.csv").read_bytes(), _FIRST_GOLD),
             ("corrections.csv", _SECOND_DELIVERY, _SECOND_GOLD),
         ):
-            say((f"Delivering {name} to {trial.name}", "bold"))
-            write_bytes(inbox, name, content)
-            _check(trial, run_project(trial, full_refresh=False), gold)
+            say((f"Delivering {file} to {name}, as the production role", "bold"))
+            write_bytes(owner.store("BronzeBucket", "inbox/orders/"), file, content)
+            if run_project(trial, full_refresh=False):
+                raise CannotRun("the smoke test failed: the example should need no attention.")
+            trials.expect(production, "Gold", _GOLD, gold)
             say()
+        trials.expect(production, "The key conflict", _CONFLICT, ["15.00", "16.00"])
+        _try_the_rest(roles, name)
+    say()
     say(("The smoke test passed, and its files and tables are deleted.", "bold green"))
+    say(
+        "Only GitHub can take the pull-request role, so that role and GitHub's sign-in are untried."
+    )
 
 
-def _trial_project(real: Project, root: Path, trial_id: str) -> Project:
-    name = f"{real.name.lower()}_smoke_{trial_id}"
+def _try_the_rest(roles: trials.Roles, name: str) -> None:
+    say(("Compacting, as the production role", "bold"))
+    for table in ("verdicts_orders", "gold_restaurant_metrics"):
+        trials.expect_compaction(roles.production, table)
+
+    say(("Building a table of one's own, as the analyst role", "bold"))
+    analyst, schema = Athena(roles.analyst), roles.analyst.target.get("schema")
+    analyst.execute(f"create schema `{schema}`")
+    analyst.execute(
+        f"create table own with (table_type = 'iceberg', is_external = false, "
+        f"location = '{roles.analyst.target.get('s3_data_dir')}{schema}/own/') as "
+        f"select count(distinct order_id) as orders from {name}.silver_orders "
+        f"where order_id in (select order_id from {name}_bronze.bronze_orders)"
+    )
+    trials.expect(analyst, "The analyst's table", "select * from own", ["10"])
+
+    say(("Reading, as the analyst, report and gold-reader roles", "bold"))
+    for who, account in {
+        "analyst": roles.analyst,
+        "report": roles.report,
+        "gold reader": roles.gold_reader,
+    }.items():
+        trials.expect(Athena(account, schema=name), f"The {who}'s gold", _GOLD, _SECOND_GOLD)
+
+
+def _trial_project(root: Path, name: str, production: Account) -> Project:
     write_project(root, name, empty=False)
-    target = real.target.settings | {
-        "database": "awsdatacatalog",
-        "schema": name,
-        "s3_data_dir": _url(real.account(), "SilverBucket", f"smoke/{trial_id}/"),
-        "s3_staging_dir": _url(real.account(), "AssetsBucket", f"smoke/{trial_id}/results/"),
-    }
-    profile = {name: {"target": PRODUCTION, "outputs": {PRODUCTION: target}}}
+    profile = {name: {"target": PRODUCTION, "outputs": {PRODUCTION: production.target.settings}}}
     (root / "profiles.yml").write_text(yaml.safe_dump(profile), encoding="utf-8")
     os.environ.update(DBT_PROFILES_DIR=str(root), DBT_PROFILE=name)
-    trial = find_project(PRODUCTION)
-    return replace(trial, aws=Account(real.name, trial.target, prefix=f"smoke/{trial_id}/"))
+    return replace(find_project(PRODUCTION), aws=production)
 
 
-def _url(account: Account, bucket: str, prefix: str) -> str:
-    return f"s3://{account.output(bucket)}/{prefix}"
-
-
-def _check(trial: Project, exit_code: int, wanted: list[str]) -> None:
-    if exit_code:
-        raise CannotRun("the smoke test failed: the example should need no attention.")
-    with open_warehouse(trial) as warehouse:
-        _, rows = warehouse.query("select * from gold_restaurant_metrics order by restaurant")
-        found = [", ".join(map(as_text, row)) for row in rows]
-    if found != wanted:
-        lines = ["the smoke test failed. Gold has:", *found, "It should have:", *wanted]
-        raise CannotRun("\n".join(lines))
-
-
-def _remove(trial: Project) -> None:
-    account = trial.account()
-    for database in (trial.name, trial.bronze_schema):
-        removal.drop_database(account.client("glue"), database)
-    folders = dict.fromkeys(["BronzeBucket", "SilverBucket", "AssetsBucket"], account.prefix)
-    for bucket, prefix in (folders | {"GoldBucket": f"{trial.name}/"}).items():
-        removal.delete_files(account.client("s3"), account.output(bucket), prefix, versions=True)
+def _remove(owner: Account, trial: Project, analyst_schema: str) -> None:
+    for database in (trial.name, trial.bronze_schema, analyst_schema):
+        removal.drop_database(owner.client("glue"), database)
+    folders = {
+        "BronzeBucket": [owner.prefix],
+        "SilverBucket": [f"prod/{trial.name}/", f"dev/{analyst_schema}/"],
+        "GoldBucket": [f"{trial.name}/"],
+        "AssetsBucket": [owner.prefix, *(f"results/{t}/{trial.name}/" for t in ("prod", "dev"))],
+    }
+    for bucket, prefixes in folders.items():
+        for prefix in prefixes:
+            removal.delete_files(owner.client("s3"), owner.output(bucket), prefix, versions=True)

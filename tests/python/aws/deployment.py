@@ -61,11 +61,13 @@ class Deployment(Lab):
         with self.on("owner"), self.entered():
             return run_assay("aws", *arguments)
 
+    def exported(self, *options):
+        """The variables that `eval "$(assay aws env)"` would set."""
+        exports = self.aws("env", *options).expect(0).out.splitlines()
+        return dict(line.removeprefix("export ").split("=") for line in exports)
+
     def dbt(self, *arguments):
-        """With the variables that `eval "$(assay aws env)"` would set."""
-        exports = self.aws("env").expect(0).out.splitlines()
-        variables = dict(line.removeprefix("export ").split("=") for line in exports)
-        with mock.patch.dict(os.environ, variables):
+        with mock.patch.dict(os.environ, self.exported()):
             return super().dbt(*arguments)
 
     def upload(self, path, content):

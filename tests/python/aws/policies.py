@@ -12,7 +12,10 @@ from botocore.exceptions import ClientError
 from standin import ACCOUNT, REGION
 
 GLUE = f"arn:aws:glue:{REGION}:{ACCOUNT}:"
-ROLES = ("JobRole", "ProductionRole", "AnalystRole", "PullRequestRole", "GoldReaderRole")
+ROLES = tuple(
+    f"{name}Role"
+    for name in ("Job", "Production", "Analyst", "PullRequest", "Report", "GoldReader")
+)
 
 _S3_ACTIONS = {
     "CompleteMultipartUpload": "PutObject",
@@ -51,10 +54,11 @@ def allows(role, action, resource, **context):
     return effects == {"Allow"}
 
 
-def trusts_github(role, subject):
+def trusts_github(role, subject, branch):
     trust = boto3.client("iam").get_role(RoleName=role.rpartition("/")[2])["Role"]
     issuer = "token.actions.githubusercontent.com"
     context = {f"{issuer}:aud": "sts.amazonaws.com", f"{issuer}:sub": subject}
+    context[f"{issuer}:ref"] = f"refs/heads/{branch}"
     return any(
         statement["Principal"].get("Federated", "").endswith(issuer) and _holds(statement, context)
         for statement in trust["AssumeRolePolicyDocument"]["Statement"]

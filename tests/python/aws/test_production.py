@@ -1,6 +1,7 @@
 """From an empty account to gold, then a day's work by every role, on one stack."""
 
 import json
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -23,6 +24,7 @@ SECOND = orders(
     order("O2002", minutes=500) + ",",
     header=f"{HEADER},Has Coupon",
 )
+READING = ("BatchGet", "Describe", "Get", "Head", "List")
 TABLES = {
     "bronze_orders": "_delivery_id, _source_row",
     "silver_orders": "order_id",
@@ -129,6 +131,16 @@ def pull_request(stack, second):
 
 
 @pytest.fixture(scope="module")
+def report(stack, second):
+    """As the docs workflow makes it."""
+    variables = stack.exported("--read-only") | {"AWS_ACCESS_KEY_ID": stack.key("ReportRole")}
+    with stack.entered():
+        os.environ.update(variables)
+        run_assay("report", "--out", "site.html", "--target", "prod").expect(0)
+    return (stack.root / "site.html").read_text()
+
+
+@pytest.fixture(scope="module")
 def compacted(stack, second):
     more = "ICEBERG_VACUUM_MORE_RUNS_NEEDED: Removed 20000 files in this round of vacuum"
     with stack.scope.fail_queries(more, contains="vacuum verdicts_orders", times=2):
@@ -173,9 +185,7 @@ def test_only_gold_is_in_the_gold_bucket(stack, second):
 
 def test_plain_dbt_on_dev_writes_only_to_the_analysts_schema(stack, analyst):
     schema = f"{stack.name}_dev_jo_ann"
-    writes = [
-        c for c in analyst.calls if not c.operation.startswith(("BatchGet", "Get", "Head", "List"))
-    ]
+    writes = [c for c in analyst.calls if not c.operation.startswith(READING)]
     assert {c.resource["database"] for c in writes if c.service == "glue"} == {schema}
     folders = {
         (call.resource["bucket"], *key.split("/")[:2])
@@ -219,7 +229,18 @@ def test_another_projects_variables_are_not_used(stack, first):
         assert "42" in run_assay("query", "select 6 * 7", "-t", "prod").expect(0).out
 
 
-def test_each_call_is_allowed_by_the_role_that_made_it(stack, analyst, pull_request, compacted):
+def test_the_report_role_makes_the_report_and_writes_nothing(stack, report):
+    assert "gold_restaurant_metrics" in report
+    calls = policies.calls_by_role(stack)["ReportRole"]
+    others = {c.operation for c in calls if not c.operation.startswith(READING)}
+    assert others == {"StartQueryExecution"}
+    groups = {call.resource["workgroup"] for call in calls if call.service == "athena"}
+    assert groups == {stack.outputs["ReportWorkGroup"]}
+
+
+def test_each_call_is_allowed_by_the_role_that_made_it(
+    stack, analyst, pull_request, report, compacted
+):
     from assay.decisions import record
     from assay.project import open_project
 
@@ -231,12 +252,12 @@ def test_each_call_is_allowed_by_the_role_that_made_it(stack, analyst, pull_requ
     assert policies.refused(stack) == []
 
 
-def test_each_role_may_keep_its_query_results(stack, analyst, pull_request):
+def test_each_role_may_keep_its_query_results(stack, analyst, pull_request, report):
     """The stand-in keeps results in memory, so Athena's own writes are not among the calls."""
     athena = Account(stack.name, Target("owner", {})).client("athena")
     roles = {stack.key(role): stack.outputs[role] for role in policies.ROLES}
     latest = {q.access_key: q.id for q in stack.scope.queries() if q.access_key in roles}
-    assert len(latest) == 4
+    assert len(latest) == 5
     for key, query_id in latest.items():
         found = athena.get_query_execution(QueryExecutionId=query_id)["QueryExecution"]
         file = found["ResultConfiguration"]["OutputLocation"].replace("s3://", "arn:aws:s3:::")
@@ -266,12 +287,17 @@ def stored(stack, bucket, prefix):
     ("bucket", "prefix", "readers", "writers"),
     [
         ("BronzeBucket", "inbox/", "Job", ""),
-        ("BronzeBucket", "bronze/orders/raw/", "Job Production Analyst PullRequest", "Job"),
-        ("BronzeBucket", "bronze/orders/rows/", "Job Production Analyst PullRequest", "Job"),
-        ("BronzeBucket", "bronze/orders/manifests/", "Job Production Analyst PullRequest", "Job"),
-        ("SilverBucket", "prod/", "Production Analyst PullRequest", "Production"),
+        ("BronzeBucket", "bronze/orders/raw/", "Job Production Analyst PullRequest Report", "Job"),
+        ("BronzeBucket", "bronze/orders/rows/", "Job Production Analyst PullRequest Report", "Job"),
+        (
+            "BronzeBucket",
+            "bronze/orders/manifests/",
+            "Job Production Analyst PullRequest Report",
+            "Job",
+        ),
+        ("SilverBucket", "prod/", "Production Analyst PullRequest Report", "Production"),
         ("SilverBucket", "dev/", "Analyst", "Analyst"),
-        ("GoldBucket", "", "Production Analyst GoldReader", "Production"),
+        ("GoldBucket", "", "Production Analyst Report GoldReader", "Production"),
         ("AssetsBucket", "job/", "Job Production", ""),
         ("AssetsBucket", "runs/", "Production", "Job"),
         ("AssetsBucket", "locks/", "Production", "Production"),
@@ -302,7 +328,7 @@ def test_only_production_decides_and_nobody_takes_a_decision_back(stack):
         ("DeleteDatabase", "database/{}", ""),
         ("CreateTable", "table/{}_dev_jo/t", "Analyst"),
         ("CreateTable", "table/{}_ci_7/t", "PullRequest"),
-        ("GetTable", "table/{}/rejected_orders", "Production Analyst PullRequest"),
+        ("GetTable", "table/{}/rejected_orders", "Production Analyst PullRequest Report"),
         ("StartJobRun", "job/assay-{}-land", "Production"),
         ("UpdateJob", "job/assay-{}-land", ""),
     ],
@@ -310,6 +336,24 @@ def test_only_production_decides_and_nobody_takes_a_decision_back(stack):
 def test_who_may_use_the_catalog_and_the_job(stack, action, resource, roles):
     arn = policies.GLUE + resource.format(stack.name)
     assert who_may(stack, f"glue:{action}", [arn]) == set(roles.split())
+
+
+def test_bi_clients_may_browse_as_analysts_and_gold_readers(stack):
+    athena = policies.GLUE.replace("glue", "athena")
+    both = {"Analyst", "GoldReader"}
+    in_a_group = "GetQueryResultsStream ListQueryExecutions BatchGetQueryExecution"
+    for resource, actions, roles in (
+        ("*", "ListWorkGroups ListEngineVersions ListDataCatalogs", both),
+        (
+            f"{athena}datacatalog/AwsDataCatalog",
+            "GetDataCatalog ListDatabases GetDatabase ListTableMetadata GetTableMetadata",
+            both,
+        ),
+        (f"{athena}workgroup/{stack.outputs['WorkGroup']}", in_a_group, {"Analyst"}),
+        (f"{athena}workgroup/{stack.outputs['GoldWorkGroup']}", in_a_group, {"GoldReader"}),
+    ):
+        for action in actions.split():
+            assert who_may(stack, f"athena:{action}", [resource]) == roles, action
 
 
 @pytest.mark.parametrize(
@@ -320,11 +364,20 @@ def test_who_may_use_the_catalog_and_the_job(stack, action, resource, roles):
         ("repo:acme/shop:ref:refs/heads/main", ["ProductionRole"]),
         ("repo:acme@12/shop@345:ref:refs/heads/main", ["ProductionRole"]),
         ("repo:acme/shop:ref:refs/heads/main-2", []),
+        ("repo:acme/shop:environment:report", ["ReportRole"]),
+        ("repo:acme@12/shop@345:environment:report", ["ReportRole"]),
         ("repo:acme/shop:environment:github-pages", []),
         ("repo:acme-2/shop:pull_request", []),
         ("repo:acme@12/shop-2@345:pull_request", []),
     ],
 )
 def test_which_workflows_may_take_a_role(stack, subject, roles):
-    trusting = [r for r in policies.ROLES if policies.trusts_github(stack.outputs[r], subject)]
+    trusting = [
+        r for r in policies.ROLES if policies.trusts_github(stack.outputs[r], subject, "main")
+    ]
     assert trusting == roles
+
+
+def test_another_branch_cannot_take_the_report_role_by_naming_its_environment(stack):
+    subject = "repo:acme/shop:environment:report"
+    assert not policies.trusts_github(stack.outputs["ReportRole"], subject, "feature")

@@ -8,10 +8,15 @@ import boto3
 import pytest
 from aws import policies
 from aws.deployment import Deployment
+from aws.standin_checks.sandbox import Sandbox
 from harness import run_assay
 from standin import ACCOUNT, REGION
 
+from assay.aws import trials, work_group
+from assay.aws.account import Account
 from assay.aws.athena import Athena
+from assay.errors import CannotRun
+from assay.profiles import Target
 
 pytestmark = pytest.mark.aws
 
@@ -68,12 +73,19 @@ def test_bronze_refuses_writes_by_any_other_principal(shared):
     assert denial["Condition"] == {"ArnNotEquals": {"aws:PrincipalArn": writers}}
 
 
+def test_bronzes_old_versions_expire_and_its_current_ones_never_do(shared):
+    found = shared.s3.get_bucket_lifecycle_configuration(Bucket=shared.outputs["BronzeBucket"])
+    (rule,) = [r for r in found["Rules"] if "Expiration" in r or "NoncurrentVersionExpiration" in r]
+    assert rule["NoncurrentVersionExpiration"] == {"NoncurrentDays": 365}
+    assert (rule["Status"], rule["Expiration"]) == ("Enabled", {"ExpiredObjectDeleteMarker": True})
+
+
 def test_deploying_again_keeps_earlier_options(shared):
     assert 'eval "$(assay aws env)"' in shared.deploy().out
     shared.deploy("--workers", "5")
     assert shared.glue.get_job(JobName=shared.outputs["GlueJob"])["Job"]["NumberOfWorkers"] == 5
     assert "PullRequestRole" in shared.outputs
-    for output in ("WorkGroup", "GoldWorkGroup"):
+    for output in ("WorkGroup", "GoldWorkGroup", "ReportWorkGroup"):
         group = boto3.client("athena").get_work_group(WorkGroup=shared.outputs[output])
         assert group["WorkGroup"]["Configuration"]["BytesScannedCutoffPerQuery"] == 2_000_000_000
 
@@ -89,7 +101,7 @@ def test_the_profiles_role_is_assumed_as_dbt_assumes_it(shared):
     finally:
         shared.edit("profiles.yml", f"      assume_role_arn: {role}\n", "")
     (query,) = shared.scope.queries("as a role")
-    assert query.access_key.startswith("ASIA")
+    assert query.access_key == shared.key("AnalystRole")
 
 
 def everything(stack):
@@ -112,8 +124,30 @@ def test_the_smoke_test_passes_and_leaves_nothing(shared):
     assert "corrections.csv" in out
     assert "The smoke test passed" in out
     assert without_the_lock(everything(shared)) == without_the_lock(before)
-    assert policies.calls_by_role(shared)["JobRole"]
+    assert "pull-request role" in out.splitlines()[-1]
+    untried = [role for role, calls in policies.calls_by_role(shared).items() if not calls]
+    assert untried == ["PullRequestRole"]
     assert policies.refused(shared) == []
+    for statement in ("update set", "optimize verdicts_orders", "vacuum gold_restaurant_metrics"):
+        ran = {(query.access_key, query.state) for query in shared.scope.queries(statement)}
+        assert ran == {(shared.key("ProductionRole"), "SUCCEEDED")}
+
+
+def test_the_smoke_test_says_which_role_the_caller_may_not_take(shared):
+    with shared.scope.fail_calls("sts", "AssumeRole", "AccessDenied", contains="analyst"):
+        error = shared.aws("smoke").expect(2).err
+    assert f"sts:AssumeRole on {shared.outputs['AnalystRole']}" in error
+
+
+def test_the_smoke_test_notices_a_vacuum_that_deletes_nothing(monkeypatch):
+    box = Sandbox()
+    box.query("create table t {iceberg} as select 1 as n")
+    box.query("insert into t values 2")
+    settings = {"database": "awsdatacatalog", "schema": box.name}
+    account = Account(box.name, Target("t", settings | {"s3_staging_dir": f"s3://{box.name}/r/"}))
+    monkeypatch.setattr("assay.aws.maintenance.compact", lambda *_: None)
+    with pytest.raises(CannotRun, match="VACUUM deleted no old file"):
+        trials.expect_compaction(account, "t")
 
 
 def test_the_smoke_test_fails_on_wrong_gold_and_still_cleans_up(shared, monkeypatch):
@@ -160,10 +194,11 @@ def test_destroy_leaves_the_database_of_a_project_that_was_never_deployed(undepl
 def test_existing_resources_are_used_and_never_deleted(undeployed):
     stack, lake, gold = undeployed, new_bucket(), new_bucket()
     boto3.client("athena").create_work_group(Name=lake, Configuration={})
-    stack.deploy(
+    deployed = stack.deploy(
         *("--bronze-bucket", lake, "--silver-bucket", lake, "--gold-bucket", gold),
         *("--work-group", lake, "--kms-key", KEY),
     )
+    assert f"The workgroup {lake} lets a query scan any amount" in deployed.out
     assert [stack.outputs[name] for name in (*BUCKETS[:3], "WorkGroup")] == [lake, lake, gold, lake]
     assert buckets_of(stack) == [stack.outputs["AssetsBucket"]]
     assert encryption(stack, "AssetsBucket") == {"SSEAlgorithm": "aws:kms", "KMSMasterKeyID": KEY}
@@ -186,14 +221,31 @@ def test_unsafe_or_missing_resources_are_refused_before_anything_is_made(undeplo
         "EnforceWorkGroupConfiguration": True,
         "ResultConfiguration": {"OutputLocation": f"s3://{bucket}/"},
     }
-    boto3.client("athena").create_work_group(Name=bucket, Configuration=enforced)
+    for name, settings in {
+        bucket: enforced,
+        f"{bucket}-spark": {"EngineVersion": {"SelectedEngineVersion": "PySpark engine version 3"}},
+        f"{bucket}-managed": {"ManagedQueryResultsConfiguration": {"Enabled": True}},
+    }.items():
+        boto3.client("athena").create_work_group(Name=name, Configuration=settings)
     for options, cause in {
         ("--work-group", bucket): "forces all results",
+        ("--work-group", f"{bucket}-spark"): "runs PySpark engine version 3",
+        ("--work-group", f"{bucket}-managed"): "has managed results",
         ("--gold-bucket", bucket, "--silver-bucket", bucket): "a bucket of its own",
         ("--bronze-bucket", f"{bucket}-typo"): f"s3://{bucket}-typo/",
     }.items():
         assert cause in undeployed.aws("deploy", *options).expect(2).err
     assert buckets_of(undeployed) == []
+
+
+def test_a_scan_limit_that_cannot_reach_a_workgroup_is_not_passed_over():
+    name = uuid.uuid4().hex
+    cutoff = {"BytesScannedCutoffPerQuery": 5 * 10**9}
+    boto3.client("athena").create_work_group(Name=name, Configuration=cutoff)
+    account = Account(name, Target("prod", {}))
+    assert work_group.check(account, name, is_limit_given=False) == []
+    (warning,) = work_group.check(account, name, is_limit_given=True)
+    assert "stops a query at 5 GB, and --scan-limit-gb does not reach it" in warning
 
 
 def test_a_failed_deployment_names_the_resource_and_can_be_repeated(undeployed):
