@@ -31,8 +31,8 @@ test-aws: $(VENV)/.spark
 
 # The example and the YAML's checks, on the newer dbt.
 test-dbt-1.12: $(VENV)/dbt-1.12/.installed
-	PYTHONPATH=$(CURDIR)/$(<D) $(PYTEST) -m "not aws and not browser" $(PARALLEL) $(addprefix tests/python/,\
-		commands/test_example.py commands/test_example_projects.py commands/test_dbt_project.py engine/test_yaml.py)
+	PYTHONPATH=$(CURDIR)/$(<D) $(PYTEST) -m "not aws and not browser" $(PARALLEL) \
+		tests/python/commands/test_example*.py tests/python/commands/test_dbt_project.py tests/python/engine/test_yaml.py
 
 # Landing, on the libraries that Glue ships.
 test-glue-versions: $(VENV)/glue-versions/.installed

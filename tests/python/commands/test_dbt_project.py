@@ -25,16 +25,19 @@ def test_a_seed_follows_its_file(new_lab):
 def test_a_seed_is_never_read_rounded_where_the_project_lacks_the_setting(tmp_path):
     lab = Lab(tmp_path)
     lab.write("dbt_project.yml", SEEDS.sub("", (lab.root / "dbt_project.yml").read_text()))
-    for seed, before in {"fees": "2", "starts": "2026-01-01", "sizes": "1"}.items():
-        lab.write(f"seeds/{seed}.csv", f"value\n{before}\n")
-        lab.write(f"models/gold/gold_{seed}.sql", f"select * from {{{{ ref('{seed}') }}}}")
-    build = ("build", "--select", "fees+", "starts+", "sizes+")
-    lab.dbt(*build).expect(0)
-    for seed, after in {"fees": "2.5", "starts": "2026-01-01 09:30:00", "sizes": "3"}.items():
-        lab.write(f"seeds/{seed}.csv", f"value\n{after}\n")
-    built = lab.dbt(*build).expect(1)
+    seeds = {
+        "fees": ("value\n2", "value\n2.5"),
+        "starts": ("value\n2026-01-01", "value\n2026-01-01 09:30:00"),
+        "prices": ("price,cost\n5,2", "cost,price\n2,5"),
+        "sizes": ("value\n1", "value\n3"),
+    }
+    for version in (0, 1):
+        for seed, texts in seeds.items():
+            lab.write(f"seeds/{seed}.csv", texts[version] + "\n")
+            lab.write(f"models/gold/gold_{seed}.sql", f"select * from {{{{ ref('{seed}') }}}}")
+        built = lab.dbt("build", "--select", *(f"{seed}+" for seed in seeds)).expect(version)
     assert built.status("gold_sizes") == "success"
-    for model in ("gold_fees", "gold_starts"):
+    for model in ("gold_fees", "gold_starts", "gold_prices"):
         assert "dbt seed --full-refresh" in built.nodes[model].message
 
     lab.write("seeds/sizes.csv", "value,unit\n3,m\n")
