@@ -262,6 +262,17 @@ def test_printing_leaves_the_page_as_it_was(visit, two_datasets):
     assert page.inner_text("main") == before
 
 
+def test_the_day_of_a_refused_file_is_marked(visit, season):
+    page = visit(season)
+    page.locator(".rules summary", has_text="status_is_known").click()
+    page.locator(".rules [open] [data-drawn]").wait_for()
+    marks = page.locator("#orders-trend canvas, .rules [open] canvas").evaluate_all(
+        "all => all.map(canvas => Chart.getChart(canvas).data.datasets.at(-1).data)"
+    )
+    assert marks == [[0 if age == REFUSED else None for age in reversed(range(90))]] * 3
+    assert ".csv is refused, so it has no figures." in page.inner_text("#orders-trend")
+
+
 def test_the_site_that_the_workflow_publishes_leads_to_the_report(browser, example):
     workflow = yaml.safe_load((example.root / ".github/workflows/docs.yml").read_text())
     steps = workflow["jobs"]["build"]["steps"]

@@ -29,6 +29,11 @@ def test_the_rows_are_accounted_for(page):
     assert "Last failure parts_2026-03-01.csv parts-000001, landed on" in words(page, "rules")
 
 
+def test_a_refused_file_stands_on_the_day_in_its_name(page):
+    assert '"gaps":{"1":"refused"}' in section(page, "parts-trend")
+    assert "2 Mar 2026 parts_2026-03-02.csv is refused" in words(page, "trend")
+
+
 def test_a_refusal_has_its_settings_as_code(page):
     assert "<code>aliases</code>" in section(page, "parts-files")
     assert "`" not in text_of(page)

@@ -173,7 +173,9 @@ def test_a_datasets_heading_has_one_colon():
 
 def test_a_row_that_is_not_data_is_not_called_corrected():
     total = RejectedRow("sales-0", "a.csv", 9, ["row_is_data"], "a total", True, [], "Total,5")
-    page = report_page(report(facts(delivery(0, rejected=1), rejected=Sample(["a"], [total]))))
+    sent = delivery(0, rejected=1, rows_not_data=1)
+    page = report_page(report(facts(sent, rejected=Sample(["a"], [total]))))
+    assert "Of the rejected rows, 1 is not data" in text_of(section(page, "sales-flow"))
     assert "a.csv, row 9 not data Total,5" in text_of(page)
     assert rule_named(DATASET, "row_is_data").type == "built-in"
 
