@@ -38,7 +38,7 @@
     {%- for key, value in definition.items() if key != 'action' -%}
         {%- set value = value if key in ['to', 'rules'] else assay.rendered_argument(at, value, nodes) -%}
         {%- do given.update({key: value}) -%}
-        {%- do shown.update({key: value if value is string else value | join(', ')
+        {%- do shown.update({key: value if value is string else (value | join(', ') or '(no value)')
             if value is sequence and value is not mapping else tojson(value, value | string)}) -%}
     {%- endfor -%}
 
@@ -124,7 +124,9 @@
         {%- do checks.append('key_is_unique: no two rows share ' ~ key ~ '.' if dataset.on_duplicate == 'reject'
             else 'key_is_consistent: rows of one file that share ' ~ key ~ ' are the same, or `order_by` says which is newer.') -%}
     {%- endif -%}
-    {%- do return(checks + ['A row that breaks one of these is rejected. A file is held if over {:g}% of its rows are rejected.'.format(
-        100 * dataset.max_rejected | float
-    )]) -%}
+    {%- do checks.append('A row that breaks one of these is rejected.') -%}
+    {%- if dataset.max_rejected | float < 1 -%}
+        {%- do checks.append('A file is held if over {:g}% of its rows are rejected.'.format(100 * dataset.max_rejected | float)) -%}
+    {%- endif -%}
+    {%- do return(checks) -%}
 {% endmacro %}
