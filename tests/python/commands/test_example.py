@@ -1,6 +1,7 @@
 """The Campus Eats example, through the command and through plain dbt."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -124,7 +125,8 @@ def test_plain_dbt_needs_no_flags_and_gives_no_warnings(tmp_path, monkeypatch, o
         done = subprocess.run([dbt, *command.split()], capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stdout
         assert "deprecat" not in (done.stdout + done.stderr).lower()
-        assert "WARNING" not in done.stdout
+        # From 1.12, dbt labels a test that warns in the same way.
+        assert not re.search(r"WARNING(?!\S*: (in test |Got \d+ result))", done.stdout)
 
     manifest = json.loads(Path("target/manifest.json").read_text())
     catalog = json.loads(Path("target/catalog.json").read_text())
