@@ -7,6 +7,7 @@ from assay.dataset import Dataset
 from assay.dbt_session import DbtSession
 from assay.errors import NEEDS_ATTENTION, CannotRun
 from assay.ledger_state import LedgerState, read_ledger_state
+from assay.privacy import discreet
 from assay.project import Project, open_project
 from assay.terminal import Activity, activity, counted, say
 from assay.warehouse import fetch, literal, open_warehouse
@@ -147,7 +148,7 @@ def _table_faults(project: Project, dataset: Dataset, manifests: list[Manifest])
         with open_warehouse(project) as warehouse:
             rows = fetch(warehouse, _COUNTS.format(name=literal(dataset.name), **dataset.tables))
     except CannotRun as error:
-        yield f"The tables cannot be read: {str(error).splitlines()[0]} {fix}"
+        yield f"The tables cannot be read: {discreet(str(error)).splitlines()[0]} {fix}"
         return
     landed = {manifest.delivery_id: manifest.rows_read for manifest in manifests}
     for row in rows:
