@@ -244,6 +244,7 @@ def test_each_call_is_allowed_by_the_role_that_made_it(
     from assay.decisions import record
     from assay.project import open_project
 
+    stack.assay("verify").expect(0)
     with stack.entered():
         bronze = open_project("prod").bronze("orders")
         record(bronze, "orders-000001", "release", is_undo=True, by="tester", reason=None)

@@ -112,6 +112,13 @@ def test_a_merge_fails_where_athenas_is_reported_to(box):
     with pytest.raises(QueryError, match="two WHEN clauses on 322 columns"):
         box.query(merge.format("wide") + "then delete when not matched then insert (c0) values (n)")
 
+    box.query("create table nested {iceberg} as select 1 as c0, array[1] as list")
+    update = merge.format("nested") + "then update set c0 = 5, list = "
+    with pytest.raises(QueryError, match="sets list without a cast"):
+        box.query(update + "s.list")
+    box.query(update + "cast(s.list as array(integer))")
+    assert box.query("select * from nested") == [["5", "[2]"]]
+
 
 @pytest.mark.parametrize(
     ("settings", "reason"),

@@ -7,6 +7,7 @@ from standin.athena.tokens import Token
 
 # apache/iceberg, issue 10294.
 MAX_COLUMNS_WITH_TWO_CLAUSES = 321
+_NESTED = ("array", "map", "struct")
 
 
 def check(tokens: list[Token], entry: dict) -> None:
@@ -19,6 +20,11 @@ def check(tokens: list[Token], entry: dict) -> None:
         raise FailedError(
             f"GENERIC_INTERNAL_ERROR: MERGE with two WHEN clauses on {len(types)} columns"
         )
+    for before, column, sign, value in zip(outer, outer[1:], outer[2:], outer[3:], strict=False):
+        is_set = before.text in ("set", ",") and sign.text == "="
+        # aws/aws-sdk-pandas, issue 3018.
+        if is_set and types.get(column.value, "").startswith(_NESTED) and value.text != "cast":
+            raise FailedError(f"Query timeout: MERGE sets {column.value} without a cast")
 
 
 def _outside_brackets(tokens: list[Token]) -> Iterator[Token]:
