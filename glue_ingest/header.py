@@ -1,11 +1,14 @@
 """Finding the header row and the separator, and naming the columns."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from glue_ingest.fields import Split, filled_width, split_record
-from glue_ingest.lines import Lines
+from glue_ingest.lines import Lines, line_end
 from glue_ingest.names import bronze_name, exact_key, labels, match_key
 from glue_ingest.refusal import MAX_COLUMNS, MAX_HEADER_ROW, MAX_RECORD_BYTES, Refusal, RowRefusal
 from glue_ingest.settings import Settings
@@ -18,21 +21,41 @@ _SEP_LINE = re.compile(rb'"?sep=([,;\t|])"?[,;\t| ]*[\r\n]', re.IGNORECASE)
 # A spreadsheet can pad a row with empty cells up to its last column.
 _MAX_PADDED_CELLS = 16_384
 _MAX_SHOWN = 12
+_RECORDS_SAMPLED = 1000
+_LETTER_CASES = (str.lower, str.upper, str.title, str.capitalize)
 
 
 @dataclass(frozen=True)
 class Header:
-    """`cells` ends at the last named one, and `columns` has the Bronze name of each."""
+    """`cells` ends at the last named one, and `columns` has the Bronze name of each.
+
+    `padded_width` is the most fields that a record may have, if those past the last column are
+    empty. In a file that is not padded, one field too many means that a value holds a separator.
+    """
 
     row: int
     separator: str
     cells: tuple[str, ...]
     columns: tuple[str, ...]
     unknown_columns: tuple[str, ...]
+    padded_width: int
+    names: Mapping[str, str]
+    """The column for each header that the file or the dataset has, by `match_key` or `exact_key`."""
 
     @property
     def width(self) -> int:
         return len(self.cells)
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """The usual ways to write one of its cells, by which a later header is noticed."""
+        texts = {*self.cells, *self.columns, *(key[1:] for key in self.names if key[:1] == " ")}
+        texts |= {text.replace("_", " ") for text in texts}
+        texts |= {case(text) for text in texts for case in _LETTER_CASES}
+        return frozenset(start + text for text in texts if text for start in ("", " ", "\ufeff"))
+
+    def columns_named(self, cells: list[str]) -> list[str | None]:
+        return _declared(cells, self.names)
 
 
 @dataclass(frozen=True)
@@ -70,7 +93,7 @@ def read_header(lines: Lines, settings: Settings, landed_at: str) -> Header:
             for candidate in sorted(candidates, key=lambda c: c.merit, reverse=True):
                 if candidate.found and candidate.found.issuperset(required):
                     lines.skip(candidate.split.end)
-                    return _header(candidate, settings)
+                    return _header(candidate, settings, names, _padded_width(lines, candidate))
                 if candidate.cells and (closest is None or candidate.merit > closest.merit):
                     closest = candidate
             is_blank = is_blank and not line.strip(_BLANK)
@@ -128,7 +151,7 @@ def split_next(lines: Lines, line: bytes, separator: str) -> Split | None:
     return split
 
 
-def _declared(cells: list[str], names: dict[str, str]) -> list[str | None]:
+def _declared(cells: list[str], names: Mapping[str, str]) -> list[str | None]:
     return [
         names.get(exact_key(label)) or names.get(match_key(cell))
         for cell, label in zip(cells, labels(cells), strict=True)
@@ -142,7 +165,25 @@ def _mentions(line: bytes, required: list[str], names: dict[str, str]) -> bool:
     return bool(found) and found.issuperset(required)
 
 
-def _header(found: _Candidate, settings: Settings) -> Header:
+def _padded_width(lines: Lines, header: _Candidate) -> int:
+    """The header's own number of fields, or a greater one that most of the first records have."""
+    widths: Counter[int] = Counter()
+    # A fault ahead is met again, where its row is known.
+    with suppress(RowRefusal):
+        data, position = lines.peek(MAX_RECORD_BYTES), 0
+        while position < len(data) and widths.total() < _RECORDS_SAMPLED:
+            split = split_record(data, position, header.separator, _MAX_PADDED_CELLS)
+            if split and split.fields is not None:
+                position = split.end
+                if 0 < filled_width(split.fields) <= len(header.cells) <= len(split.fields):
+                    widths[len(split.fields)] += 1
+            else:
+                position = line_end(data, position)
+    half = sorted(widths.elements())[(widths.total() - 1) // 2] if widths else 0
+    return max(half, len(header.split.fields or ()))
+
+
+def _header(found: _Candidate, settings: Settings, names: dict[str, str], padded: int) -> Header:
     taken = {column.name for column in settings.columns}
     columns: list[str] = []
     unknown = []
@@ -159,7 +200,11 @@ def _header(found: _Candidate, settings: Settings) -> Header:
                 "Remove or rename one of them."
             )
         columns.append(name)
-    return Header(found.row, found.separator, tuple(found.cells), tuple(columns), tuple(unknown))
+    own = {match_key(cell): name for cell, name in zip(found.cells, columns, strict=True)}
+    cells = tuple(found.cells)
+    return Header(
+        found.row, found.separator, cells, tuple(columns), tuple(unknown), padded, own | names
+    )
 
 
 def _no_header(closest: _Candidate | None, wanted: list[str], searched_all: bool) -> Refusal:

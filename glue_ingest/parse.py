@@ -39,7 +39,8 @@ def _parse(block: Block, header: Header, width: int, first_row: int) -> tuple[pa
     indices = _indices_except(count, misfits)
 
     dropped = _all_blank(parsed)
-    doubtful = pc.equal(parsed[header.width - 1], pa.scalar(header.cells[-1], pa.string()))
+    spellings = pa.array(header.spellings, pa.string())
+    doubtful = pc.or_(*(pc.is_in(parsed[end], spellings) for end in (0, header.width - 1)))
     if padding := parsed[header.width :]:
         doubtful = pc.or_(doubtful, pc.invert(_all_blank(padding)))
     if doubtful.true_count:

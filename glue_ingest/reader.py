@@ -14,7 +14,7 @@ from glue_ingest.settings import Settings
 
 # Raise this whenever the same bytes and settings could give other rows or another refusal:
 # every delivery is then read again from its raw copy.
-READER_VERSION = 1
+READER_VERSION = 2
 
 
 def read_csv(

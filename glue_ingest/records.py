@@ -1,5 +1,7 @@
 """What one record is: blank, a row of values, or a rejected piece of text."""
 
+import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from glue_ingest.fields import filled_width, split_line
@@ -7,6 +9,9 @@ from glue_ingest.header import Header
 from glue_ingest.names import match_key
 
 STRAY_QUOTE = "has a stray quote"
+# Bronze stores these two, and the macros look for them.
+SAME_HEADER = "repeats the header"
+OTHER_HEADER = "is a second header"
 
 
 class Malformed(NamedTuple):
@@ -22,18 +27,36 @@ def judge(fields: list[str], raw: str, header: Header) -> Record:
     filled = filled_width(fields)
     if not filled:
         return None
+    if not header.spellings.isdisjoint((fields[0], fields[filled - 1])) and (
+        error := _as_header(fields[:filled], header)
+    ):
+        return Malformed(error, raw)
     if not fits(fields, header):
         count = filled if filled > header.width else len(fields)
         noun = "field" if count == 1 else "fields"
         return Malformed(f"has {count} {noun} where the header has {header.width}", raw)
-    values = fields[: header.width]
-    # The last cell must be exact, so that Arrow can find the candidates in one comparison.
-    if values[-1] == header.cells[-1] and all(
-        match_key(value) == match_key(cell)
-        for value, cell in zip(values, header.cells, strict=True)
-    ):
-        return Malformed("repeats the header", raw)
-    return values
+    return fields[: header.width]
+
+
+def _as_header(cells: list[str], header: Header) -> str | None:
+    """A record is a header if most of its cells name different columns."""
+    if list(map(_label, cells)) == list(map(_label, header.cells)):
+        is_exact = header.width > 1 or cells[0].lstrip("\ufeff") == header.cells[0]
+        return SAME_HEADER if is_exact else None
+    names = header.columns_named(cells)
+    known = {name for name, cell in zip(names, cells, strict=True) if name and cell.strip()}
+    if len(known) < 2 or 2 * len(known) <= max(len(cells), header.width):
+        return None
+    is_alike = tuple(names) == header.columns and _units(cells) == _units(header.cells)
+    return SAME_HEADER if is_alike else OTHER_HEADER
+
+
+def _label(cell: str) -> tuple[str, list[str]]:
+    return match_key(cell), _units([cell])
+
+
+def _units(cells: Iterable[str]) -> list[str]:
+    return [c for cell in cells for c in cell if c in "%‰" or unicodedata.category(c) == "Sc"]
 
 
 def judge_line(line: str, header: Header) -> Record:
@@ -43,4 +66,5 @@ def judge_line(line: str, header: Header) -> Record:
 
 
 def fits(fields: list[str], header: Header) -> bool:
-    return len(fields) >= header.width and not "".join(fields[header.width :]).strip()
+    is_padding = not "".join(fields[header.width :]).strip()
+    return header.width <= len(fields) <= header.padded_width and is_padding

@@ -11,7 +11,7 @@ from assay.dqdl.syntax import AnyRule, Composite, Entry, Rule
 from assay.dqdl.tables import Misfit, Tables
 from assay.dqdl.tests import Test
 
-_NEVER = Test("expression", None, None, {"expression": "false"})
+# It fails the file, and blames no row.
 _NO_DELIVERY = Test("row_count", None, None, {"below": 0})
 
 
@@ -71,8 +71,7 @@ class _Translator:
             problem.at = problem.at or rule.at
             problem.add_note(rule.type)
             self.problems.append(problem)
-        # As in Deequ, a bad query for rows selects none of them.
-        return [_NEVER if rule.type == "CustomSql" and not rule.condition else _NO_DELIVERY]
+        return [_NO_DELIVERY]
 
     def _simple(self, rule: Rule) -> list[Test]:
         scene = Scene(rule, self._tables)

@@ -12,10 +12,9 @@ import yaml
 
 from assay.drafting.descriptions import SILVER_LINEAGE, doc, other_tables
 from assay.drafting.rules import DraftRule, evident_key, has_rows, suggest
-from assay.drafting.totals import later_totals_rule, totals_rule
 from assay.jinja_text import protected
 from assay.sample import Inference, InferredColumn, SampleFile
-from assay.terminal import counted, printable
+from assay.terminal import counted
 from glue_ingest.names import labels
 
 # Each rule is a dbt test, which takes time to parse and to run.
@@ -49,10 +48,7 @@ def draft(
     for column in key:
         evidence = "A row with no key could never be corrected."
         rules[column] = [DraftRule("required", f"{column}_is_present", {}, evidence)]
-    totals = totals_rule(inference) or (later_totals_rule(inference) if with_guesses else None)
-    own = [totals] if totals else []
-    if with_guesses and not own and not any(rules.values()):
-        own = [has_rows(name, inference.rows)]
+    own = [has_rows(name, inference.rows)] if with_guesses and not any(rules.values()) else []
     return Draft(name, file, inference, key, guess.name if guess else None, rules, own)
 
 
@@ -127,20 +123,8 @@ def _rules(depth: int, rules: list[DraftRule]) -> Iterator[str]:
         yield from _comment(depth + 2, rule.evidence)
         yield f"{indent}  - assay.{rule.type}:"
         yield f"{indent}      name: {rule.name}"
-        if rule.arguments.keys() & {"expression", "sql"}:
-            yield f"{indent}      arguments:"
-            for key, text in rule.arguments.items():
-                yield from _block(depth + 8, key, text)
-        elif rule.arguments:
+        if rule.arguments:
             yield f"{indent}      arguments: {_flow(rule.arguments)}"
-
-
-def _block(depth: int, key: str, text: str) -> list[str]:
-    indent = " " * depth
-    if "\n" not in text:
-        return [f"{indent}{key}: {_flow(text)}"]
-    lines = protected(text).split("\n")
-    return [f"{indent}{key}: |-", *(f"{indent}  {printable(line)}" for line in lines)]
 
 
 def _comment(depth: int, text: str) -> list[str]:

@@ -60,7 +60,7 @@ def _notes(draft: Draft) -> Iterator[str]:
         yield f"Row {inference.units_row:,} is units, not data, so it is rejected."
     if inference.footer:
         rest = ", as is what follows it" if inference.footer[1:] else ""
-        yield f"Row {inference.footer[0].row:,} is totals, not data, so it is rejected{rest}."
+        yield f"Row {inference.footer[0].row:,} is totals, not data, so it is set aside{rest}."
     if inference.malformed:
         yield (
             f"{counted(inference.malformed, 'row does', 'rows do')} not fit the header, and will "

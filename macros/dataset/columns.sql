@@ -46,7 +46,7 @@
         {%- set own = assay.checked_settings(at, assay.assay_meta(at, declared.meta, kinds), kinds, elsewhere) -%}
         {%- set type = assay.column_type(at, declared.data_type or 'varchar') -%}
         {%- set column = {
-            'name': name, 'sql': adapter.quote(name), 'number': loop.index,
+            'name': name, 'sql': assay.identifier(name), 'number': loop.index,
             'aliases': own.get('aliases', []), 'optional': own.get('optional', false), 'since': own.get('since'),
             'null_values': (dataset_settings.get('null_values', []) + own.get('null_values', []))
                 | map('trim') | map('lower') | list,
@@ -93,7 +93,8 @@
         'boolean': 'boolean', 'date': 'time', 'timestamp': 'time',
     }.get(type) -%}
     {%- if family -%}
-        {%- do return({'type': type, 'family': family, 'scale': 0 if type in ['integer', 'bigint'] else none}) -%}
+        {%- do return({'type': type, 'family': family, 'scale': 0 if type in ['integer', 'bigint'] else none,
+            'whole_digits': {'integer': 9, 'bigint': 18, 'double': 15}.get(type)}) -%}
     {%- endif -%}
     {%- set decimal = modules.re.fullmatch('(?:decimal|numeric)[(]([0-9]+)(?:,([0-9]+))?[)]', type) -%}
     {%- set digits, scale = decimal.groups('0') | map('int') if decimal else (0, 0) -%}
@@ -102,5 +103,5 @@
             ~ ' bigint, decimal(12, 2) or any other size up to 38 digits, double, boolean, date, timestamp.'
             ~ (' Limit its length with the rule assay.length.' if 'char' in type else '')) -%}
     {%- endif -%}
-    {%- do return({'type': 'decimal(' ~ digits ~ ', ' ~ scale ~ ')', 'family': 'number', 'scale': scale}) -%}
+    {%- do return({'type': 'decimal(' ~ digits ~ ', ' ~ scale ~ ')', 'family': 'number', 'scale': scale, 'whole_digits': digits - scale}) -%}
 {% endmacro %}

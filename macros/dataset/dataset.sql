@@ -12,7 +12,7 @@
 {% macro dataset_setting_kinds() %}
     {%- do return(dict(
         assay.value_setting_kinds(),
-        key='texts', order_by='texts', max_rejected='share', encoding='text',
+        key='texts', order_by='texts', max_rejected='share', encoding='text', find_totals='flag',
         on_duplicate=['latest', 'reject'], on_resend=['hold', 'replace', 'add'],
     )) -%}
 {% endmacro %}
@@ -46,11 +46,21 @@
         {%- do assay.refuse(file, at[1], '`' ~ setting ~ '` has no effect without `key`. Add a key, or remove it.') -%}
     {%- endfor -%}
 
+    {%- for column in columns -%}
+        {%- do column.update(encoding=settings.get('encoding')) if column.family == 'text' -%}
+        {#- Two values that read alike may still be two keys, or two versions. -#}
+        {%- do column.update(is_compared=not column.expression and (
+            column.name in settings.get('key', []) | map('lower') and (column.scale is not none or column.type == 'timestamp')
+            or column.name in settings.get('order_by', []) | map('lower') and column.type == 'timestamp'
+        )) -%}
+    {%- endfor -%}
     {%- set bronze = api.Relation.create(nodes.bronze.database, nodes.bronze.schema, nodes.bronze.identifier) -%}
     {%- set dataset = {
         'name': name,
         'file': file,
         'columns': columns,
+        'file_columns': columns | rejectattr('expression') | list,
+        'find_totals': settings.get('find_totals', true),
         'key': assay.named_columns(at, 'key', settings.get('key', []), columns),
         'order_by': assay.named_columns(at, 'order_by', settings.get('order_by', []), columns),
         'on_duplicate': settings.get('on_duplicate', 'latest'),
@@ -70,8 +80,17 @@
 
     {%- do dataset.update(assay.described_rules(dataset, nodes)) -%}
     {%- do dataset.update(reader=assay.reader_settings(dataset, settings.get('encoding', 'utf-8'))) -%}
+    {%- for role in ['arrivals', 'spellings', 'evidence', 'selections'] -%}
+        {%- do dataset.update({role: dataset.verdicts.replace_path(identifier=role ~ '_' ~ name)}) -%}
+    {%- endfor -%}
+    {%- do dataset.update(own_sql=tojson([dataset.all_rules, columns | selectattr('expression') | list, '_landed_at' if (columns + dataset.all_rules) | selectattr('since') | first else ''])) -%}
+    {%- do dataset.update(queries={
+        'spellings': assay.spellings_query(dataset), 'clues': assay.clues_query(dataset),
+        'contradictions': assay.contradiction_queries(dataset), 'totals': assay.totals_query(dataset), 'verdicts': assay.verdicts_query(dataset),
+    }) -%}
     {%- do dataset.update(assay.fingerprints(dataset)) -%}
-    {%- do return(dict(dataset, checked=assay.checked_table(dataset, dataset.layout))) -%}
+    {%- do dataset.update(zip(['checked', 'rejections'], assay.stored_tables(assay.checked_table(dataset, dataset.layout))) | list) -%}
+    {%- do return(dataset) -%}
 {% endmacro %}
 
 
@@ -86,10 +105,10 @@
 {% macro fingerprints(dataset) %}
     {%- set layout = [assay.ledger_format_version()] -%}
     {%- for column in dataset.columns -%}
-        {%- do layout.append([column.name, column.type]) -%}
+        {%- do layout.append([column.name, column.type, column.is_compared, column.expression is defined]) -%}
     {%- endfor -%}
     {%- set judging = [assay.engine_fingerprint()] -%}
-    {%- for part in ['columns', 'key', 'order_by', 'on_duplicate', 'on_resend', 'max_rejected', 'all_rules'] -%}
+    {%- for part in ['columns', 'key', 'order_by', 'on_duplicate', 'on_resend', 'max_rejected', 'find_totals', 'all_rules'] -%}
         {%- do judging.append(dataset[part]) -%}
     {%- endfor -%}
     {%- do return({
@@ -102,7 +121,7 @@
 {#- What the reader needs to know. Each manifest records the fingerprint that it was read under. -#}
 {% macro reader_settings(dataset, encoding) %}
     {%- set columns = [] -%}
-    {%- for column in assay.file_columns(dataset) | sort(attribute='name') -%}
+    {%- for column in dataset.file_columns | sort(attribute='name') -%}
         {%- do columns.append({
             'name': column.name, 'aliases': column.aliases, 'optional': column.optional, 'since': column.since,
         }) -%}

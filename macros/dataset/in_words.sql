@@ -115,7 +115,8 @@
 
 
 {% macro built_in_checks_in_words(dataset) %}
-    {%- set checks = ['row_is_well_formed: the record has one field for each column of the header.'] -%}
+    {%- set checks = ['row_is_well_formed: the record has one field for each column of the header.',
+        'row_is_data: the record is not a total, a second header, a line of dashes or a closing note.'] -%}
     {%- for column in dataset.columns if column.type != 'varchar' -%}
         {%- do checks.append(column.name ~ '_is_readable: any value of ' ~ column.name ~ ' reads as ' ~ column.type ~ ', in one way only.') -%}
     {%- endfor -%}

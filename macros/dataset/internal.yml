@@ -13,6 +13,7 @@ macros:
   - {name: column_setting_kinds, config: *internal}
   - {name: column_type, config: *internal}
   - {name: dataset, config: *internal}
+  - {name: dataset_lineage, config: *internal}
   - {name: dataset_names, config: *internal}
   - {name: dataset_nodes, config: *internal}
   - {name: dataset_setting_kinds, config: *internal}
@@ -23,17 +24,21 @@ macros:
   - {name: downstream_tables, config: *internal}
   - {name: engine_fingerprint, config: *internal}
   - {name: fingerprints, config: *internal}
+  - {name: has_outside_input, config: *internal}
   - {name: iso_moment, config: *internal}
   - {name: memo, config: *internal}
   - {name: misplaced_keys, config: *internal}
   - {name: named_columns, config: *internal}
   - {name: nearest, config: *internal}
+  - {name: node_definition, config: *internal}
   - {name: own_dataset_name, config: *internal}
   - {name: own_rule, config: *internal}
+  - {name: parents_of, config: *internal}
   - {name: quality_tables, config: *internal}
   - {name: reader_settings, config: *internal}
   - {name: refuse, config: *internal}
   - {name: rule_in_words, config: *internal}
   - {name: rules_comment, config: *internal}
+  - {name: runnable_nodes, config: *internal}
   - {name: seed_values, config: *internal}
   - {name: value_setting_kinds, config: *internal}

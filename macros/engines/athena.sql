@@ -1,7 +1,7 @@
 {% macro athena__dialect() %}
     {%- do return({
         'has_transactions': false,
-        'screens_rows': false,
+        'group_bytes': 20 * 2 ** 30,
         'splits_row_numbers': true,
         'inlined': '',
         'stored_types': {'timestamp': 'timestamp(6)'},
@@ -10,6 +10,9 @@
 
         'matches': 'regexp_like({}, {})',
         'replace_matches': 'regexp_replace({}, {}, {})',
+        'is_trim_ascii': "regexp_like({}, '^[!-~]([ -~]*[!-~])?\\z')",
+        'iso_time': "translate({}, 'TZ', ' ')",
+        'element': 'element_at({}, {})',
         'normalize': 'normalize({})',
         'printf': 'format({}, {})',
         'is_finite': 'is_finite({})',
@@ -90,8 +93,8 @@
 {#- Drops the dataset's checked tables of other columns, or of another format. -#}
 {% macro drop_other_layouts(dataset) %}
     {%- for relation in adapter.list_relations_without_caching(dataset.checked.without_identifier())
-        if relation.identifier != dataset.checked.identifier
-        and modules.re.fullmatch('checked_' ~ dataset.name ~ '_[0-9a-f]{8}', relation.identifier) -%}
+        if relation.identifier not in [dataset.checked.identifier, dataset.rejections.identifier]
+        and modules.re.fullmatch('(checked|rejections)_' ~ dataset.name ~ '_[0-9a-f]{8}', relation.identifier) -%}
         {%- do assay.drop_table(relation) -%}
     {%- endfor -%}
 {% endmacro %}

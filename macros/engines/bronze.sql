@@ -47,7 +47,7 @@
 
 {% macro no_bronze_rows(dataset) %}
     {%- do return(assay.no_rows(dict(
-        {}.fromkeys(assay.file_columns(dataset) | map(attribute='name'), 'varchar'),
+        {}.fromkeys(dataset.file_columns | map(attribute='name'), 'varchar'),
         _delivery_id='varchar', _source_file='varchar', _source_row='bigint', _landed_at='timestamp',
         _parse_error='varchar', _raw_record='varchar',
     ))) -%}

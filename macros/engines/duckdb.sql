@@ -5,7 +5,7 @@
 {% macro duckdb__dialect() %}
     {%- do return({
         'has_transactions': true,
-        'screens_rows': true,
+        'group_bytes': 0,
         'splits_row_numbers': false,
         'inlined': 'not materialized ',
         'stored_types': {},
@@ -14,6 +14,9 @@
 
         'matches': 'regexp_matches({}, {})',
         'replace_matches': "regexp_replace({}, {}, {}, 'g')",
+        'is_trim_ascii': "(strlen({0}) = length({0}) and {0} >= '!' and {0}[-1] >= '!')",
+        'iso_time': '{}',
+        'element': '{}[{}]',
         'normalize': 'nfc_normalize({})',
         'printf': 'printf({}, {})',
         'is_finite': 'isfinite({})',
@@ -37,18 +40,15 @@
 
 
 {#- Most text is ASCII with nothing to trim, and finding that out is much quicker than tidying. -#}
-{% macro duckdb__tidy_text(value) %}
+{% macro duckdb__tidy_text(value) -%}
     {#- What Athena's trim() removes. -#}
-    {%- set spaces = '[\\t-\\r\\x1c-\\x20\\x{1680}\\x{2000}-\\x{200a}\\x{2028}\\x{2029}\\x{205f}\\x{3000}]+' -%}
-    {#- translate() would be shorter, and is ten times slower. -#}
-    {%- set replaced = 'replace(' * 5 ~ value
-        ~ ", chr(160), ' '), chr(8199), ' '), chr(8239), ' '), chr(8203), ''), chr(65279), '')" -%}
-    {%- do return(
-        "case when strlen({0}) = length({0}) and {0} >= '!' and {0}[-1] >= '!' then {0}\n".format(value)
-        ~ '            else nullif(nfc_normalize(regexp_replace(' ~ replaced ~ ',\n'
-        ~ "                '^" ~ spaces ~ '|' ~ spaces ~ "$', '', 'g')), '') end"
-    ) -%}
-{% endmacro %}
+    {%- set spaces = '[\\t-\\r\\x1c-\\x20\\pZ]+' -%}
+if({{ assay.dialect().is_trim_ascii.format(value) }},
+    {{ value }}, nullif(nfc_normalize(regexp_replace(
+        translate({{ value }}, chr(160) || chr(8199) || chr(8239) || chr(8203) || chr(65279), '   '),
+        '^{{ spaces }}|{{ spaces }}$', '', 'g'
+    )), ''))
+{%- endmacro %}
 
 
 {% macro duckdb__hash_of(columns) %}

@@ -1,7 +1,9 @@
 # Not part of the interface, and so left out of the docs site.
 macros:
   - {name: among, config: &internal {docs: {show: false}}}
+  - {name: append, config: *internal}
   - {name: array_of, config: *internal}
+  - {name: athena__bronze_records, config: *internal}
   - {name: athena__bronze_rows, config: *internal}
   - {name: athena__bronze_table, config: *internal}
   - {name: athena__create_scratch, config: *internal}
@@ -9,41 +11,39 @@ macros:
   - {name: athena__dialect, config: *internal}
   - {name: athena__drop_table, config: *internal}
   - {name: athena__hash_of, config: *internal}
+  - {name: athena__json_text, config: *internal}
   - {name: athena__open_bronze, config: *internal}
   - {name: athena__show_bronze, config: *internal}
   - {name: athena__tidy_text, config: *internal}
   - {name: bronze_fields, config: *internal}
   - {name: bronze_records, config: *internal}
-  - {name: athena__bronze_records, config: *internal}
-  - {name: duckdb__bronze_records, config: *internal}
-  - {name: check_rows_files, config: *internal}
-  - {name: default__check_rows_files, config: *internal}
-  - {name: duckdb__check_rows_files, config: *internal}
-  - {name: json_text, config: *internal}
-  - {name: athena__json_text, config: *internal}
-  - {name: duckdb__json_text, config: *internal}
   - {name: bronze_rows, config: *internal}
   - {name: bronze_table, config: *internal}
   - {name: check_folders, config: *internal}
+  - {name: check_rows_files, config: *internal}
   - {name: copy_to_table_bucket, config: *internal}
   - {name: counted, config: *internal}
   - {name: create_bronze_schema, config: *internal}
   - {name: create_scratch, config: *internal}
   - {name: create_table, config: *internal}
   - {name: data_folder, config: *internal}
+  - {name: default__check_rows_files, config: *internal}
   - {name: default__dialect, config: *internal}
   - {name: default__project_file, config: *internal}
   - {name: dialect, config: *internal}
   - {name: drop_old_scratch, config: *internal}
   - {name: drop_other_layouts, config: *internal}
   - {name: drop_table, config: *internal}
+  - {name: duckdb__bronze_records, config: *internal}
   - {name: duckdb__bronze_rows, config: *internal}
   - {name: duckdb__bronze_table, config: *internal}
+  - {name: duckdb__check_rows_files, config: *internal}
   - {name: duckdb__create_scratch, config: *internal}
   - {name: duckdb__create_table, config: *internal}
   - {name: duckdb__dialect, config: *internal}
   - {name: duckdb__drop_table, config: *internal}
   - {name: duckdb__hash_of, config: *internal}
+  - {name: duckdb__json_text, config: *internal}
   - {name: duckdb__open_bronze, config: *internal}
   - {name: duckdb__project_file, config: *internal}
   - {name: duckdb__show_bronze, config: *internal}
@@ -51,7 +51,12 @@ macros:
   - {name: fetch, config: *internal}
   - {name: for_iceberg, config: *internal}
   - {name: hash_of, config: *internal}
+  - {name: identifier, config: *internal}
+  - {name: identifiers, config: *internal}
   - {name: is_among_results, config: *internal}
+  - {name: joined, config: *internal}
+  - {name: json_text, config: *internal}
+  - {name: keywords, config: *internal}
   - {name: literal, config: *internal}
   - {name: literals, config: *internal}
   - {name: local_path, config: *internal}
@@ -66,8 +71,10 @@ macros:
   - {name: refuse_rounded_seed, config: *internal}
   - {name: replace_matches, config: *internal}
   - {name: replace_table, config: *internal}
+  - {name: run, config: *internal}
   - {name: run_number, config: *internal}
   - {name: show_bronze, config: *internal}
   - {name: shown, config: *internal}
   - {name: stored, config: *internal}
   - {name: update_copy, config: *internal}
+  - {name: wrapped, config: *internal}

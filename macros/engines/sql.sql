@@ -113,15 +113,21 @@
 {% endmacro %}
 
 
-{#- A query's rows as dicts. -#}
-{% macro fetch(sql) %}
-    {%- set table = adapter.execute(sql, fetch=true)[1] -%}
-    {%- set names = table.column_names -%}
-    {%- set rows = [] -%}
-    {%- for row in table.rows -%}
-        {%- do rows.append(dict(zip(names, row.values()))) -%}
+{#- Texts as one, leaving out NULLs. -#}
+{% macro joined(texts, separator) %}
+    {%- do return('concat_ws(' ~ separator ~ ', ' ~ texts | join(', ') ~ ')' if texts | length < 100
+        else assay.dialect().join.format(assay.array_of(texts), separator)) -%}
+{% endmacro %}
+
+
+{#- A list of items on as few lines as a reader can take in. -#}
+{% macro wrapped(items, separator=', ', depth=8) %}
+    {%- set lines = [''] -%}
+    {%- for item in items -%}
+        {%- set text = item ~ ('' if loop.last else separator) -%}
+        {%- do lines.append(text if lines[-1] and (lines[-1] ~ text) | length > 100 - depth else lines.pop() ~ text) -%}
     {%- endfor -%}
-    {%- do return(rows) -%}
+    {%- do return(lines | map('trim') | join('\n' ~ ' ' * depth)) -%}
 {% endmacro %}
 
 

@@ -1,30 +1,33 @@
 # Not part of the interface, and so left out of the docs site.
 macros:
-  - {name: bronze_text, config: &internal {docs: {show: false}}}
-  - {name: checked_rows, config: *internal}
-  - {name: clean_rows, config: *internal}
-  - {name: create_row_sets, config: *internal}
-  - {name: create_screened_tables, config: *internal}
-  - {name: decimal_commas, config: *internal}
-  - {name: failure_reason, config: *internal}
-  - {name: file_columns, config: *internal}
-  - {name: is_blank, config: *internal}
-  - {name: is_read_plainly, config: *internal}
-  - {name: joined_lines, config: *internal}
-  - {name: judged_rows, config: *internal}
-  - {name: numbered, config: *internal}
-  - {name: repeated_values, config: *internal}
+  - {name: arrivals_query, config: &internal {docs: {show: false}}}
+  - {name: athena__odd_cells, config: *internal}
+  - {name: clues_query, config: *internal}
+  - {name: contradiction_queries, config: *internal}
+  - {name: delivery_groups, config: *internal}
+  - {name: duckdb__odd_cells, config: *internal}
+  - {name: evidence_hold, config: *internal}
+  - {name: fault, config: *internal}
+  - {name: findings, config: *internal}
+  - {name: in_batches, config: *internal}
+  - {name: judge, config: *internal}
+  - {name: lookup_steps, config: *internal}
+  - {name: lost, config: *internal}
+  - {name: not_data_patterns, config: *internal}
+  - {name: odd_cells, config: *internal}
+  - {name: quoted_values, config: *internal}
+  - {name: rejections_query, config: *internal}
   - {name: row_number, config: *internal}
-  - {name: row_set_steps, config: *internal}
   - {name: rule_result_rows, config: *internal}
-  - {name: selected_values, config: *internal}
-  - {name: shown_text, config: *internal}
-  - {name: spelling_outcomes, config: *internal}
-  - {name: store_checked_rows, config: *internal}
-  - {name: store_screened, config: *internal}
+  - {name: rule_steps, config: *internal}
+  - {name: screening_steps, config: *internal}
+  - {name: spellings_query, config: *internal}
+  - {name: store_selections, config: *internal}
   - {name: stored_tables, config: *internal}
-  - {name: typed_rows, config: *internal}
-  - {name: typed_value, config: *internal}
+  - {name: stored_values, config: *internal}
+  - {name: totals_query, config: *internal}
+  - {name: try_user_sql, config: *internal}
+  - {name: typed_steps, config: *internal}
   - {name: typed_with_row_sets, config: *internal}
-  - {name: unsettled_records, config: *internal}
-  - {name: with_decimal_marks, config: *internal}
+  - {name: verdicts_query, config: *internal}
+  - {name: whole_list, config: *internal}

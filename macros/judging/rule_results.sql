@@ -1,15 +1,16 @@
 {#-
-    How each row rule fared in the deliveries of this batch, as rows for the ledger. A rule with
-    terms gets only its last `part` measured here, and its outcome from measuring/outcomes.sql.
+    How each row rule fared in these deliveries, as rows for the ledger. A rule with terms gets only
+    its last `part` measured here, and its outcome from measuring/outcomes.sql.
 -#}
-{% macro rule_result_rows(dataset, judged, batch) -%}
-    {%- set scopes, rules = ['true'], [] -%}
+{% macro rule_result_rows(dataset, deliveries) -%}
+    {%- set scopes, rules, inputs = ['true'], [], [] -%}
     {%- for rule in dataset.rules -%}
         {%- set scope = rule.where or 'true' -%}
         {%- do scopes.append(scope) if scope not in scopes -%}
         {%- do rules.append('(' ~ [
             assay.literal(rule.name), scopes.index(scope) + 1, rule.threshold if rule.threshold is string else '1.0',
-            assay.literal(rule.holds), assay.literal(rule.since or ''), rule.terms | length, assay.literal(rule.needs_rows is true),
+            assay.literal(rule.holds), assay.literal(rule.holds or rule.threshold is not none), assay.literal(rule.since or ''),
+            rule.terms | length, assay.literal(rule.needs_rows is true), assay.literal(',' ~ rule.inputs | join(',') ~ ',' if rule.inputs else ''),
             assay.literal(' (' ~ rule.reason ~ ')' if rule.reason and rule.action == 'warn' and not rule.terms else ''),
         ] | join(', ') ~ ')') -%}
     {%- endfor -%}
@@ -17,16 +18,19 @@
     {%- for scope in scopes -%}
         {%- do counts.append('count(*)' if loop.first else 'count_if(' ~ scope ~ ')') -%}
     {%- endfor -%}
-with deliveries as (
+    {%- set sql, is_new = assay.dialect(), assay.in_batches(deliveries) -%}
+with {{ assay.lookup_steps(dataset.rules) }}
+deliveries as (
 
-    {{ assay.delivery_facts(dataset, judged) | indent(4) }}
+    {{ assay.delivery_facts(dataset, deliveries) | indent(4) }}
 
 ),
 
-rules (rule, scope, threshold, can_hold, since, part, needs_rows, note) as (
+-- `inputs` are the columns that a rule reads, if it needs their values and not their text.
+rules (rule, scope, threshold, can_hold, is_a_share, since, part, needs_rows, inputs, note) as (
 
     values
-        {{ rules | join(',\n        ') or "('', 1, 1.0, false, '9', 0, false, '')" }}
+        {{ rules | join(',\n        ') or "('', 1, 1.0, false, false, '9', 0, false, '', '')" }}
 
 ),
 
@@ -34,31 +38,66 @@ rules (rule, scope, threshold, can_hold, since, part, needs_rows, note) as (
 scopes as (
 
     select _delivery, {{ assay.array_of(counts) }} as sizes
-    from {{ assay.well_formed_rows(dataset, batch, 'inner join deliveries on _id = _delivery' if scopes | length > 1) }}
+    from {{ assay.data_rows(dataset, deliveries, 'inner join deliveries on _id = _delivery' if scopes | length > 1) }}
     group by _delivery
 
 ),
 
+-- Rows that break the same rules are counted together.
+faulty as (
+
+    select
+        cast(_batch % 1000000 as integer) as _delivery,
+        failure_reasons,
+        warnings,
+        count(*) as size,
+        min(_source_row) as first_row,
+        min_by(failure_reason, _source_row) as first_reason
+    from (
+        select _batch, _source_row, failure_reason, failure_reasons, _warnings as warnings
+        from {{ dataset.rejections }}
+        where {{ is_new }} and failure_reasons[1] <> 'row_is_data'
+        {%- if dataset.rules | selectattr('action', '==', 'warn') | first %}
+        union all
+        select _batch, _source_row, null, array[], _warnings
+        from {{ dataset.checked }}
+        where {{ is_new }} and _is_valid and _warnings is not null
+        {%- endif %}
+    ) as faulty_rows
+    group by _batch, failure_reasons, warnings
+
+),
+
+-- A rule says nothing true of a value that could not be read, so that row is not its failure.
+blamed as (
+
+    select
+        _delivery,
+        name as rule,
+        size,
+        first_row,
+        if({{ sql.contains.format('failure_reasons', 'name') }}, first_reason, null) as first_reason,
+        is_a_share,
+        coalesce({{ sql.size.format(sql.filter.format('failure_reasons', sql['lambda'].format('fault') ~ " strpos(inputs, ',' || "
+            ~ "regexp_extract(fault, '^(.*)_is_(readable|unambiguous)$', 1) || ',') > 0")) }} > 0, false) as is_unread
+    from faulty
+    cross join unnest(failure_reasons || coalesce(warnings, array[])) as broken (name)
+    left join rules on rules.rule = broken.name
+
+),
+
+-- A row that could not be read still counts against a threshold or a hold.
 failures as (
 
     select
         _delivery,
         rule,
-        count(*) as rows_failed,
-        min(_source_row) as first_row,
-        min_by(_failure_reason, _source_row) as first_reason
-    from (
-        select _delivery, _source_row, _failure_reason, _failure_reasons as names
-        from {{ dataset.checked }}
-        where _batch = {{ batch }} and not _is_valid
-        {%- if dataset.rules | selectattr('action', '==', 'warn') | first %}
-        union all
-        select _delivery, _source_row, null, _warnings
-        from {{ dataset.checked }}
-        where _batch = {{ batch }} and _warnings is not null
-        {%- endif %}
-    ) as faulty
-    cross join unnest(names) as broken (rule)
+        sum(if(is_unread, 0, size)) as rows_failed,
+        sum(size) as rows_short,
+        min(first_row) as first_row,
+        min_by(coalesce(': ' || first_reason, ''), first_row) as first_reason
+    from blamed
+    where is_a_share or not is_unread
     group by _delivery, rule
 
 ),
@@ -79,6 +118,7 @@ measured as (
         coalesce(declared.rule, failures.rule) as rule,
         coalesce(sizes[coalesce(scope, 1)], 0) + if(failures.rule = 'row_is_well_formed', rows_failed, 0) as rows_checked,
         coalesce(rows_failed, 0) as rows_failed,
+        coalesce(rows_short, 0) as rows_short,
         coalesce(threshold, 1) as threshold,
         coalesce(can_hold, failures.rule like '%\_is\_unambiguous' escape '\') as can_hold,
         coalesce((_rows_read > 0 or needs_rows) and sizes is null, false) as is_unevaluated,
@@ -95,7 +135,7 @@ measured as (
 
 judged as (
 
-    select *, rows_checked - rows_failed < threshold * rows_checked as has_failed
+    select *, rows_checked - rows_short < threshold * rows_checked as has_failed
     from measured
 
 )
@@ -108,11 +148,11 @@ judged as (
     'outcome': "case when is_unevaluated then 'Failed' when rows_checked = 0 then 'Passed' when part = 0 then if(has_failed, 'Failed', 'Passed') end",
     'rows_checked': 'rows_checked',
     'rows_failed': 'rows_failed',
-    'metric': 'cast(rows_checked - rows_failed as double) / nullif(rows_checked, 0)',
+    'metric': 'cast(rows_checked - rows_short as double) / nullif(rows_checked, 0)',
     'status': "if(has_failed and can_hold and part = 0, 'held', null)",
     'reason': "if(is_unevaluated, if(_rows_read = 0, 'the file has no rows', 'no row is well formed'),"
-        ~ " cast(rows_failed as varchar) || ' of ' || cast(rows_checked as varchar) || ' rows failed, first at row '"
-        ~ " || cast(first_row as varchar) || coalesce(': ' || first_reason, '') || note)",
+        ~ " cast(rows_short as varchar) || ' of ' || cast(rows_checked as varchar) || ' rows failed, first at row '"
+        ~ " || cast(first_row as varchar) || first_reason || note)",
 }) }}
 from judged
 {%- endmacro %}

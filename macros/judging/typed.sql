@@ -1,120 +1,93 @@
-{#- From the text of records to typed columns. -#}
-
-{#- The steps up to `typed`. With `plain_only`, a value in any other spelling is left NULL. -#}
-{% macro typed_rows(dataset, records, plain_only=false) -%}
-    {%- set inlined = assay.dialect().inlined -%}
-    {%- set outcomes = assay.spelling_outcomes(dataset, plain_only) -%}
-    {%- set columns = assay.file_columns(dataset) -%}
-    {%- set cleaning = assay.cleaned_rows(columns) -%}
+{#- The CTEs from a delivery's text to `typed`, which has the declared columns and the bookkeeping that rules may use. -#}
+{% macro typed_steps(dataset) -%}
+    {%- set inlined, columns = assay.dialect().inlined, dataset.file_columns -%}
     {%- set derived = dataset.columns | selectattr('expression') | list -%}
-with bronze as {{ inlined }}(
+    {#- Athena limits the joins in one query, so a wide dataset has one, to each row's odd cells. -#}
+    {%- set is_wide = columns | length > 20 -%}
+    {%- set found = assay.dialect().element.format('odd.{1}s', "'{0}'") if is_wide else '{0}_spelling.{1}' -%}
+    {%- set carried = {} -%}
+    {%- for name in ['_delivery_id', '_source_file', '_landed_at'] if name in dataset.own_sql -%}
+        {%- do carried.update({name: name}) -%}
+    {%- endfor -%}
+    {%- for column in columns -%}
+        {%- do carried.update({assay.fault(column): found.format(column.name, 'fault')}) if assay.problems(column) -%}
+        {%- do carried.update({assay.lost(column): found.format(column.name, 'lost')}) if column.is_compared -%}
+        {%- do carried.update({assay.raw(column): 'arrivals.' ~ column.sql}) if assay.raw(column) in dataset.own_sql -%}
+    {%- endfor -%}
+arrivals as {{ inlined }}(select * from {{ dataset.arrivals }}),
+spellings as (select * from {{ dataset.spellings }}),
+not_data as (select _batch, _source_row from {{ dataset.evidence }} where not is_data),
+{% if is_wide %}
+odd as (
 
-    {{ records | indent(4) }}
-
-){{ cleaning.sql }},
-{% if dataset.commas %}
--- 1,234 and 1.234 are in doubt in a semicolon-separated file, or beside a decimal comma.
-commas as (
-
-    {{ dataset.commas | indent(4) }}
+    select
+        {%- for name in ['plain', 'fault', 'lost'] %}
+        map(array_agg(cells.column_name), array_agg({{ name }})) as {{ name }}s,
+        {%- endfor %}
+        cells._batch,
+        cells._source_row
+    from (
+        {{ assay.odd_cells(columns) | indent(8) }}
+    ) as cells
+    inner join spellings
+        on spellings._batch = cells._batch and spellings.column_name = cells.column_name and spellings.spelling = cells.spelling
+    group by cells._batch, cells._source_row
 
 ),
 {% endif %}
--- Most values have their plainest spelling, which is safe to cast.
-plain as {{ inlined }}(
+-- Bronze's text, with each odd spelling swapped for its plain one. A fault is the built-in check that it fails.
+records as {{ inlined }}(
 
     select
-        {%- for column in columns if column.family != 'text' %}
-        {{ assay.read_cleaned(column) if column.cleaning else assay.read_plain(column) }} as _plain_{{ column.number }},
+        arrivals._batch, arrivals._delivery, arrivals._source_row,
+        {%- for column in columns %}
+        nullif(coalesce({{ found.format(column.name, 'plain') }}, arrivals.{{ column.sql }}), '') as {{ column.sql }},
         {%- endfor %}
-        *
-    from {{ cleaning.name }}
+        {%- for name, sql in carried.items() %}
+        {{ sql }}{{ ' as ' ~ name if sql != name }},
+        {%- endfor %}
+        case
+            when not_data._batch is not null then 'row_is_data'
+            when _parse_error is not null then 'row_is_well_formed'
+        end as _row_fault
+    from arrivals
+    left join not_data on not_data._batch = arrivals._batch and not_data._source_row = arrivals._source_row
+    {%- if is_wide %}
+    left join odd on odd._batch = arrivals._batch and odd._source_row = arrivals._source_row
+    {%- endif %}
+    {%- for column in columns if not is_wide %}
+    {%- set alias = column.name ~ '_spelling' %}
+    {{ assay.wrapped([
+        'left join spellings as ' ~ alias, 'on ' ~ alias ~ '._batch = arrivals._batch',
+        'and ' ~ alias ~ ".column_name = '" ~ column.name ~ "'", 'and ' ~ alias ~ '.spelling = arrivals.' ~ column.sql,
+    ], ' ', 8) }}
+    {%- endfor %}
 
 ),
-{% if not plain_only %}
--- Any other is rewritten, step by step, as its plainest spelling, as NULL or as a problem.
-respelled as {{ inlined }}(
 
-    select
-        {%- for group in assay.spelling_groups(columns) %}
-        {{ assay.read_other_spellings(group) | indent(8) }} as _spellings_{{ loop.index }},
-        {%- endfor %}
-        *
-    from plain
-
-),
-{% endif %}
 {{ 'from_file' if derived else 'typed' }} as {{ inlined }}(
 
     select
         {%- for column in columns %}
-        {{ assay.typed_value(column, outcomes.get(column.name), plain_only) }} as {{ column.sql }},
+        {%- set value = assay.with_default(
+            column, assay[column.family ~ '_cast'](column, column.sql), assay.fault(column) ~ ' is null' if assay.problems(column) else 'true'
+        ) %}
+        {{ value }}{{ ' as ' ~ column.sql if value != column.sql }},
         {%- endfor %}
-        *
-    from {{ 'plain' if plain_only else 'respelled' }}
+        {{ assay.wrapped(['_batch', '_delivery', '_source_row', '_row_fault'] + carried | list) }}
+    from records
 
-){{ assay.derived_rows(derived) }}
+){{ assay.derived_steps(derived) }}
 {%- endmacro %}
 
 
-{#- The columns that are read from a file, and not derived. -#}
-{% macro file_columns(dataset) %}
-    {%- do return(dataset.columns | rejectattr('expression') | list) -%}
+{#- The name of the built-in check that the column's value fails, if it does. -#}
+{% macro fault(column) %}
+    {%- do return('_' ~ column.name ~ '_fault') -%}
 {% endmacro %}
 
 
-{% macro typed_value(column, outcome, plain_only) %}
-    {%- if column.family == 'text' -%}
-        {%- set values = [assay.read_cleaned(column) if column.cleaning else assay.read_text(column)] -%}
-    {%- else -%}
-        {%- set values = ['_plain_' ~ column.number] -%}
-        {%- do values.append('try_cast(' ~ outcome ~ ' as ' ~ column.type ~ ')') if not (plain_only or column.formats) -%}
-    {%- endif -%}
-    {%- if column.default -%}
-        {%- do values.append(assay.default_value(column, assay.is_blank(column) if plain_only or not outcome else outcome ~ ' is null')) -%}
-    {%- endif -%}
-    {%- do return('coalesce(' ~ values | join(', ') ~ ')' if values | length > 1 else values[0]) -%}
-{% endmacro %}
-
-
-{#- By column, SQL for what came of reading a value that is not plain: its plainest spelling, NULL or a problem. -#}
-{% macro spelling_outcomes(dataset, plain_only=false) %}
-    {%- set outcomes = {} -%}
-    {%- for group in assay.spelling_groups(assay.file_columns(dataset)) if not plain_only -%}
-        {%- set array = '_spellings_' ~ loop.index -%}
-        {%- for column in group -%}
-            {%- do outcomes.update({column.name: array ~ '[' ~ loop.index ~ ']'}) -%}
-        {%- endfor -%}
-    {%- endfor -%}
-    {%- for column in dataset.columns if column.cleaning or column.expression -%}
-        {%- set found = [assay.derived_problem(column)] if column.expression else assay.cleaning_problems(column) -%}
-        {%- do found.append(outcomes[column.name]) if column.name in outcomes -%}
-        {%- do outcomes.update({column.name: 'coalesce(' ~ found | join(', ') ~ ')' if found | length > 1 else found[0]}) if found -%}
-    {%- endfor -%}
-    {%- do return(outcomes) -%}
-{% endmacro %}
-
-
-{#- Conditions that together say that `plain_only` has read the whole row. -#}
-{% macro is_read_plainly(dataset) %}
-    {%- set tests = [] -%}
-    {%- for column in dataset.columns if column.family != 'text' or column.cleaning or column.expression -%}
-        {%- do tests.append('(' ~ column.sql ~ ' is not null or ' ~ assay.is_blank(column) ~ ')') -%}
-    {%- endfor -%}
-    {%- do return(tests) -%}
-{% endmacro %}
-
-
-{#- True where the column is known to be missing before any spelling is read. -#}
-{% macro is_blank(column) %}
-    {%- if column.expression -%}
-        {%- do return('_is_missing_' ~ column.number) -%}
-    {%- endif -%}
-    {%- do return('_tidied_' ~ column.number ~ ' is null' if column.cleaning else 'coalesce(' ~ assay.raw(column) ~ ", '') = ''") -%}
-{% endmacro %}
-
-
-{#- What a rejected row shows of a column: its text as it came, or its value if it is derived. -#}
-{% macro shown_text(column) %}
-    {%- do return(assay.derived_text(column) if column.expression else assay.raw(column)) -%}
+{#- What the column's type leaves out of the value. See `lost` in values/spellings.sql. -#}
+{% macro lost(column) %}
+    {%- do return('_' ~ column.name ~ '_lost') -%}
 {% endmacro %}

@@ -1,53 +1,60 @@
 # Not part of the interface, and so left out of the docs site.
 macros:
-  - {name: check_reader_settings, config: &internal {docs: {show: false}}}
+  - {name: bronze_gaps, config: &internal {docs: {show: false}}}
+  - {name: bronze_losses, config: *internal}
+  - {name: check_reader_settings, config: *internal}
   - {name: commit_changes, config: *internal}
+  - {name: committed_ledger, config: *internal}
   - {name: content_hash, config: *internal}
+  - {name: decisions_in_force, config: *internal}
+  - {name: describe_ledger_state, config: *internal}
+  - {name: drop_stored_tables, config: *internal}
+  - {name: guard_bronze, config: *internal}
+  - {name: header_units, config: *internal}
+  - {name: hold, config: *internal}
   - {name: is_current, config: *internal}
   - {name: is_marked, config: *internal}
   - {name: is_small_part, config: *internal}
   - {name: keep_published_files, config: *internal}
+  - {name: keep_published_rows, config: *internal}
   - {name: key_bounds, config: *internal}
   - {name: key_changes, config: *internal}
+  - {name: key_clash, config: *internal}
   - {name: key_text, config: *internal}
   - {name: landed_deliveries, config: *internal}
-  - {name: bronze_gaps, config: *internal}
-  - {name: bronze_losses, config: *internal}
-  - {name: committed_ledger, config: *internal}
-  - {name: decisions_in_force, config: *internal}
-  - {name: describe_ledger_state, config: *internal}
-  - {name: guard_bronze, config: *internal}
   - {name: last_built_decision, config: *internal}
-  - {name: read_bronze, config: *internal}
-  - {name: standing_decision, config: *internal}
   - {name: ledger_columns, config: *internal}
   - {name: ledger_format_version, config: *internal}
   - {name: ledger_select, config: *internal}
   - {name: lookup_columns, config: *internal}
   - {name: lookups_fingerprint, config: *internal}
   - {name: materialization_assay_verdicts_default, config: *internal}
+  - {name: merged_keys, config: *internal}
   - {name: moved_deliveries, config: *internal}
   - {name: named, config: *internal}
   - {name: overlap_clash, config: *internal}
   - {name: overlaps, config: *internal}
   - {name: plan, config: *internal}
+  - {name: read_bronze, config: *internal}
   - {name: read_ledger, config: *internal}
   - {name: recent_deliveries, config: *internal}
   - {name: remember_silver, config: *internal}
   - {name: report_replay, config: *internal}
   - {name: resend_clash, config: *internal}
   - {name: resend_spans, config: *internal}
+  - {name: rule_hold, config: *internal}
   - {name: run_message, config: *internal}
   - {name: settle, config: *internal}
-  - {name: hold, config: *internal}
-  - {name: rule_hold, config: *internal}
   - {name: settle_deliveries, config: *internal}
   - {name: stage_markers, config: *internal}
-  - {name: stage_raw_text, config: *internal}
   - {name: stage_removals, config: *internal}
   - {name: stage_rows, config: *internal}
+  - {name: standing_decision, config: *internal}
+  - {name: store_conflicts, config: *internal}
   - {name: sweep, config: *internal}
   - {name: tally_deliveries, config: *internal}
   - {name: touched_by_lookups, config: *internal}
+  - {name: unit_clash, config: *internal}
+  - {name: unit_of, config: *internal}
   - {name: update_ledger, config: *internal}
   - {name: version_group, config: *internal}

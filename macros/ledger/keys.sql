@@ -22,14 +22,22 @@
 
 {% macro key_changes(dataset, plan, moved, changes, is_current) -%}
     {%- set key = dataset.key | map(attribute='sql') | join(', ') -%}
-    {%- set order_by = dataset.order_by | map(attribute='sql') | list -%}
+    {%- set order_by, versions = [], [] -%}
+    {%- for column in dataset.order_by -%}
+        {#- An hour that comes twice is ordered by the real time since it first began. -#}
+        {%- do order_by.extend([column.sql] if not column.is_compared else [
+            "date_trunc('hour', {})".format(column.sql),
+            "date_diff('millisecond', date_trunc('hour', {0}), {0}) * 1000 + coalesce({1}, 0)".format(column.sql, assay.lost(column)),
+        ]) -%}
+        {%- do versions.extend([column.sql] * (column not in dataset.key) + [assay.lost(column)] * column.is_compared) -%}
+    {%- endfor -%}
     {%- set shown = plan.deliveries | selectattr('status', 'in', ['published', 'held']) | list -%}
     {%- set is_moved = assay.among('_delivery', moved | map(attribute='sequence')) -%}
     {%- set is_published = assay.among('_delivery', shown | selectattr('status', '==', 'published') | map(attribute='sequence')) -%}
     {%- set is_held = assay.among('_delivery', shown | selectattr('status', '==', 'held') | map(attribute='sequence')) -%}
     {%- set is_wanted = assay.dialect().one_of_few.format('_key in (select _key from wanted)') -%}
     {%- set is_small_part = assay.is_small_part(moved, shown) -%}
-    {%- set carried = (['_delivery', assay.row_number() ~ ' as _source_row', '_is_valid', key] + dataset.order_by | reject('in', dataset.key) | map(attribute='sql') | list) | join(', ') -%}
+    {%- set carried = (['_delivery', assay.row_number() ~ ' as _source_row', '_is_valid', key] + versions) | join(', ') -%}
 with keyed as {{ assay.dialect().inlined }}(
 
     select
@@ -37,7 +45,7 @@ with keyed as {{ assay.dialect().inlined }}(
         {{ assay.dialect().short_hash.format(assay.hash_of(dataset.key | map(attribute='sql') | list)) }} as _key,
         {{ is_current }} and ({{ is_published }} or ({{ is_held }} and not _is_valid)) as _is_shown
     from {{ dataset.checked }}
-    where {{ dataset.key | map(attribute='sql') | join(' is not null and ') }} is not null
+    where _is_data and {{ dataset.key | map(attribute='sql') | join(' is not null and ') }} is not null
     {%- for bound in (assay.key_bounds(dataset, is_moved) if is_small_part else []) %}
         and {{ bound }}
     {%- endfor %}
@@ -77,13 +85,11 @@ recalled as (
         {%- if plan.is_replay %}
         staged.place as _place,
         cast(null as varchar) as _old_outcome,
-        cast(null as varchar) as _old_version,
-        cast(null as {{ assay.dialect().text_array }}) as _old_raw
+        cast(null as varchar) as _old_version
         {%- else %}
         coalesce(staged.place, marker.place) as _place,
         old.outcome as _old_outcome,
-        old.valid_version as _old_version,
-        old.raw as _old_raw
+        old.valid_version as _old_version
         {%- endif %}
     from contested
     left join {{ changes }} as staged
@@ -159,7 +165,6 @@ decided as (
         _source_row,
         _old_outcome,
         _old_version,
-        _old_raw,
         case when _is_conflict then 'conflict' when _is_valid and _rank > 1 then 'duplicate' end as _outcome,
         case
             when _is_resolved then 'later'
@@ -175,7 +180,6 @@ decided as (
     'source_row': '_source_row',
     'outcome': '_outcome',
     'valid_version': '_version',
-    'raw': "if(_outcome = 'conflict', _old_raw, null)",
 }, 'steps.is_removal') }}
 from decided
 cross join (values (true), (false)) as steps (is_removal)
@@ -203,35 +207,30 @@ where (_outcome is distinct from _old_outcome or _version is distinct from _old_
 
 
 {#- A row that is rejected only now, for its key, needs the text that a valid row does not keep. -#}
-{% macro stage_raw_text(dataset, deliveries, changes) %}
-    {%- set is_wanting = "kind = 'row' and outcome = 'conflict' and raw is null and not is_removal" -%}
-    {%- set wanting = assay.fetch('select distinct delivery from ' ~ changes ~ ' where ' ~ is_wanting)
-        | map(attribute='delivery') | list -%}
-    {%- if not wanting -%}
-        {%- do return(none) -%}
-    {%- endif -%}
-    {%- set raws = [] -%}
-    {%- for column in dataset.columns -%}
-        {%- do raws.append(assay.shown_text(column)) -%}
+{% macro store_conflicts(dataset, plan, changes, is_current) %}
+    {%- set conflicts = 'from ' ~ changes ~ " where kind = 'row' and outcome = 'conflict' and not is_removal" -%}
+    {%- set wanting = assay.fetch('select distinct delivery ' ~ conflicts, 'find the files with keys in conflict') | map(attribute='delivery') | list -%}
+    {%- set deliveries = [] -%}
+    {%- for delivery in plan.deliveries if delivery.sequence in wanting -%}
+        {%- do deliveries.append(dict(delivery, batch=(plan.batch if delivery.is_pending else delivery.marker.batch | int) * 1000000 + delivery.sequence)) -%}
     {%- endfor -%}
-    {%- set deliveries = deliveries | selectattr('sequence', 'in', wanting) | list -%}
-    {%- set records = assay.bronze_text(dataset, deliveries) -%}
-    {%- if dataset.columns | selectattr('expression') | first -%}
-        {%- set records = assay.typed_rows(assay.with_decimal_marks(dataset, deliveries), records) ~ '\nselect * from typed' -%}
-    {%- endif -%}
-    {%- set sql -%}
-        merge into {{ changes }} as changes
-        using (
-            select wanted.delivery, wanted.source_row, {{ assay.array_of(raws + ['_record']) }} as record
-            from ({{ records }}) as bronze
-            inner join (select delivery, source_row from {{ changes }} where {{ is_wanting }}) as wanted
-                on wanted.delivery = bronze._delivery and wanted.source_row = bronze._source_row
-        ) as found
-            on changes.kind = 'row' and not changes.is_removal
-            and changes.delivery = found.delivery and changes.source_row = found.source_row
-        when matched then update set raw = found.record
-    {%- endset -%}
-    {%- do adapter.execute(sql) -%}
+    {%- for group in assay.delivery_groups(deliveries) if group -%}
+        {%- set sql -%}
+insert into {{ dataset.rejections }} (_batch, _source_row, {{ dataset.columns | map(attribute='sql') | join(', ') }})
+select
+    records._batch,
+    records._source_row
+    {%- for column in dataset.columns %},
+    {{ assay.derived_text(column) if column.expression else 'records.' ~ column.sql }}
+    {%- endfor %}
+from ({{ assay.arrivals_query(dataset, group) }}) as records
+inner join (select delivery as _in, source_row as _at {{ conflicts }}) as conflicts on _in = records._delivery and _at = records._source_row
+    {%- if dataset.columns | selectattr('expression') | first %}
+inner join {{ dataset.checked }} as checked on checked._batch = records._batch and checked._source_row = records._source_row
+    {%- endif %}
+        {%- endset -%}
+        {%- do assay.run('keep the text of rows whose keys conflict', sql) -%}
+    {%- endfor -%}
 {% endmacro %}
 
 

@@ -107,7 +107,7 @@
         ~ assay.counted(stale | length, 'delivery', 'deliveries') ~ ' landed' -%}
     {%- for delivery in stale if delivery.state == 'landed' -%}
         {%- set present = (delivery.columns or '').split(',') -%}
-        {%- for column in assay.file_columns(dataset)
+        {%- for column in dataset.file_columns
             if column.name not in present and not column.optional and delivery.landed_at >= (column.since or '') -%}
             {%- do exceptions.raise_compiler_error(message ~ ', and Bronze has no column ' ~ column.name ~ ' for '
                 ~ delivery.source_file ~ '. Run `assay land` to read them again. If the column is new, give it a `since`.') -%}

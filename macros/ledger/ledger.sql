@@ -24,7 +24,7 @@
         'place': 'integer', 'batch': 'bigint', 'fingerprint': 'varchar',
         'outcome': 'varchar', 'rows_checked': 'bigint', 'rows_failed': 'bigint', 'metric': 'double',
         'expected_low': 'double', 'expected_high': 'double',
-        'valid_version': 'varchar', 'raw': assay.dialect().text_array,
+        'valid_version': 'varchar',
         'layout': 'varchar', 'lookups': 'varchar', 'last_decision': 'integer', 'format_version': 'integer',
     }) -%}
 {% endmacro %}
@@ -104,7 +104,7 @@ select
 
 {#- True for a checked row that a committed marker names. -#}
 {% macro is_marked(dataset) %}
-    {%- do return('_batch * 1000000 + _delivery in (select batch * 1000000 + delivery from '
+    {%- do return('_batch in (select batch * 1000000 + delivery from '
         ~ dataset.verdicts ~ " where kind = 'delivery')") -%}
 {% endmacro %}
 
@@ -112,10 +112,10 @@ select
 {#- True for the checked rows that will count once this run commits. -#}
 {% macro is_current(dataset, plan) %}
     {%- if plan.is_replay -%}
-        {%- do return('_batch = ' ~ plan.batch) -%}
+        {%- do return('_batch = ' ~ plan.batch * 1000000 ~ ' + _delivery') -%}
     {%- endif -%}
     {%- set is_pending = assay.among('_delivery', plan.deliveries | selectattr('is_pending') | map(attribute='sequence')) -%}
-    {%- do return('if(' ~ is_pending ~ ', _batch = ' ~ plan.batch ~ ', ' ~ assay.is_marked(dataset) ~ ')') -%}
+    {%- do return('if(' ~ is_pending ~ ', _batch = ' ~ plan.batch * 1000000 ~ ' + _delivery, ' ~ assay.is_marked(dataset) ~ ')') -%}
 {% endmacro %}
 
 
@@ -123,9 +123,10 @@ select
     Clears away rows that were judged again, and whatever a run that died has left. It follows the
     commit, after which no run that started earlier can still publish.
 -#}
-{% macro sweep(dataset, batch) %}
-    {%- for table in assay.stored_tables(dataset.checked) -%}
-        {%- do adapter.execute('delete from ' ~ table ~ ' where _batch < ' ~ batch ~ ' and not ' ~ assay.is_marked(dataset)) -%}
+{% macro sweep(dataset, batch, has_leftovers) %}
+    {%- set is_old = ' where _batch < ' ~ batch * 1000000 -%}
+    {%- for table in [dataset.checked, dataset.rejections, dataset.evidence] if has_leftovers -%}
+        {%- do assay.run('clear away what no longer counts', 'delete from ' ~ table ~ is_old ~ ' and not ' ~ assay.is_marked(dataset)) -%}
     {%- endfor -%}
     {%- do assay.drop_old_scratch(dataset.verdicts, batch) if not assay.dialect().has_transactions -%}
 {% endmacro %}

@@ -54,16 +54,17 @@
     {%- endfor -%}
     {%- set sql = assay.dialect() -%}
     {%- set query -%}
-        select distinct _delivery
-        from (
+        with {{ assay.lookup_steps(dataset.rules) }} stored as (
             select
                 checked.*,
                 marker.delivery_id as _delivery_id,
                 marker.source_file as _source_file,
                 marker.landed_at as _landed_at
             from {{ assay.marked_rows(dataset) }}
-            where _is_valid or _failure_reasons[1] <> 'row_is_well_formed'
-        ) as stored
+            where _is_data
+        )
+        select distinct _delivery
+        from stored
         where
             {%- for rule in dataset.rules if rule.lookups %}
             {{ 'or ' if not loop.first }}coalesce({{ assay.breaks(rule) }}, false) <> coalesce({{ sql.contains.format(

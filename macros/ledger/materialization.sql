@@ -20,31 +20,36 @@
     {%- do adapter.commit() -%}
     {{ run_hooks(post_hooks, inside_transaction=false) }}
     {%- do store_raw_result('main', message=assay.run_message(plan), code='OK', rows_affected=none) -%}
-    {%- set views = [dataset.checked.incorporate(type='view')] if assay.dialect().screens_rows else [] -%}
-    {%- do return({'relations': [dataset.verdicts.incorporate(type='table')] + assay.stored_tables(dataset.checked) + views}) -%}
+    {%- do return({'relations': [dataset.verdicts.incorporate(type='table'), dataset.arrivals.incorporate(type='view')]}) -%}
 {% endmaterialization %}
 
 
 {% macro update_ledger(dataset, plan) %}
     {%- set pending = plan.deliveries | selectattr('is_pending') | selectattr('state', '==', 'landed') | list -%}
-    {%- set judged = pending | map(attribute='sequence') | list -%}
+    {%- for delivery in pending -%}
+        {%- do delivery.update(batch=plan.batch * 1000000 + delivery.sequence) -%}
+    {%- endfor -%}
+    {%- do assay.try_user_sql(dataset) if plan.is_replay -%}
+    {%- do assay.drop_stored_tables(dataset) if plan.is_new and assay.dialect().has_transactions -%}
 
-    {%- set dataset = assay.with_decimal_marks(dataset, pending) -%}
-    {%- do dataset.update(row_sets=assay.create_row_sets(dataset, pending, plan.batch)) -%}
-    {%- do assay.store_checked_rows(dataset, plan, pending) -%}
-    {%- set changes = assay.create_scratch(
-        dataset.verdicts, 'changes_' ~ plan.batch, assay.rule_result_rows(dataset, judged, plan.batch)
-    ) -%}
-    {%- do assay.tally_deliveries(dataset, pending, changes, plan.batch) if pending -%}
-    {%- do assay.stage_measures(dataset, pending, changes, plan.batch) if pending -%}
+    {%- set changes = assay.create_scratch(dataset.verdicts, 'changes_' ~ plan.batch, assay.ledger_select({}) ~ ' where false') -%}
+    {%- for group in assay.delivery_groups(pending) if group or plan.is_replay -%}
+        {%- do assay.judge(dataset, plan, group) -%}
+        {%- if group -%}
+            {%- do assay.run('count how each rule fared', 'insert into ' ~ changes ~ '\n' ~ assay.rule_result_rows(dataset, group)) -%}
+            {%- do assay.stage_measures(dataset, group, changes) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {%- do assay.tally_deliveries(dataset, pending, changes) if pending -%}
     {%- set is_current = assay.is_current(dataset, plan) -%}
     {%- set remeasured = assay.settle_with_outcomes(dataset, plan, changes, is_current) -%}
+    {%- do assay.keep_published_rows(dataset, plan) if not should_full_refresh() -%}
     {%- set remarked = assay.stage_markers(dataset, plan, changes) -%}
 
     {%- set moved = assay.moved_deliveries(plan.deliveries) -%}
     {%- if dataset.key and moved -%}
         {%- do adapter.execute('insert into ' ~ changes ~ '\n' ~ assay.key_changes(dataset, plan, moved, changes, is_current)) -%}
-        {%- do assay.stage_raw_text(dataset, plan.deliveries, changes) -%}
+        {%- do assay.store_conflicts(dataset, plan, changes, is_current) -%}
     {%- endif -%}
 
     {%- set rejudged = plan.deliveries | selectattr('is_pending') | map(attribute='sequence') | select('in', plan.markers) | list -%}
@@ -55,11 +60,37 @@
     {#- Views of the old columns must fail from here on, where otherwise they would look empty. -#}
     {%- do assay.drop_other_layouts(dataset) if plan.is_replay and not assay.dialect().has_transactions -%}
     {%- do assay.commit_changes(dataset, plan, changes) -%}
-    {%- for table in [changes] + dataset.row_sets.values() | list -%}
-        {%- do assay.drop_table(table) -%}
+    {%- do assay.drop_table(changes) -%}
+    {%- do assay.sweep(dataset, plan.batch, not assay.dialect().has_transactions or (rejudged and not plan.is_new)) -%}
+    {%- for table in [dataset.spellings, dataset.selections] if pending and not plan.is_new and load_relation(table) -%}
+        {%- do assay.run('clear away the last run', 'delete from ' ~ table ~ ' where _batch < ' ~ plan.batch * 1000000) -%}
     {%- endfor -%}
-    {%- if not assay.dialect().has_transactions or (rejudged and not plan.is_new) -%}
-        {%- do assay.sweep(dataset, plan.batch) -%}
+{% endmacro %}
+
+
+{% macro drop_stored_tables(dataset) %}
+    {%- for ending in ['', '__clean', '__rest'] -%}
+        {%- set old = load_relation(dataset.checked.replace_path(identifier=dataset.checked.identifier ~ ending)) -%}
+        {%- do adapter.drop_relation(old) if old -%}
+    {%- endfor -%}
+    {%- for table in [dataset.rejections, dataset.spellings, dataset.evidence, dataset.selections] if load_relation(table) -%}
+        {%- do adapter.drop_relation(load_relation(table)) -%}
+    {%- endfor -%}
+{% endmacro %}
+
+
+{#- What a file shows of itself can be new to Assay, or to a setting. That must not take published rows away unasked. -#}
+{% macro keep_published_rows(dataset, plan) %}
+    {%- set lines = [] -%}
+    {%- for delivery in plan.deliveries if delivery.status == 'held' and (plan.is_upgrade or delivery.has_evidence) -%}
+        {%- set before = plan.previous.get(delivery.sequence, {}) -%}
+        {%- if before.status == 'published' and not before.decision -%}
+            {%- do lines.append(assay.printable('{} is published, and would now be held: {}. To keep it: assay release {}'.format(
+                assay.named(delivery), delivery.reason if assay.shows_values() else delivery.cause, delivery.delivery_id))) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {%- if lines -%}
+        {%- do exceptions.raise_compiler_error(lines[:20] | join('\n') ~ '\nNothing was changed. To hold all such files, use --full-refresh.') -%}
     {%- endif -%}
 {% endmacro %}
 

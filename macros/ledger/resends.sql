@@ -30,7 +30,7 @@ versions as (
     select *
     from {{ dataset.checked }} as checked
     inner join members on members._version = checked._delivery
-    where {{ is_current }} and {{ assay.among('_delivery', members | map('first')) }}
+    where _is_data and {{ is_current }} and {{ assay.among('_delivery', members | map('first')) }}
 
 ),
 
@@ -92,7 +92,13 @@ order by 1, 4, 2
     {%- endfor -%}
     {%- set kept_count = kept | map(attribute='size') | sum | int -%}
     {%- set lost_count = lost | map(attribute='size') | sum | int -%}
-    {%- if lost_count <= (kept_count if dataset.on_resend == 'replace' else 0) -%}
+    {#- A file that was cut off in mid-row has one row that its whole self lacks. -#}
+    {%- set cut = [delivery.completes] -%}
+    {%- for version in versions | reverse if version.sequence == cut[-1] -%}
+        {%- do cut.append(version.completes) -%}
+    {%- endfor -%}
+    {%- set mended = lost | selectattr('size', '==', 1) | map(attribute='version.sequence') | select('in', cut) | unique | list -%}
+    {%- if lost_count - mended | length <= (kept_count if dataset.on_resend == 'replace' else 0) -%}
         {%- do return(none) -%}
     {%- endif -%}
     {%- set example = lost[0] -%}

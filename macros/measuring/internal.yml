@@ -3,6 +3,7 @@ macros:
   - {name: anomaly_widths, config: &internal {docs: {show: false}}}
   - {name: anomaly_window, config: *internal}
   - {name: as_double, config: *internal}
+  - {name: data_rows, config: *internal}
   - {name: deepest_history, config: *internal}
   - {name: delivery_facts, config: *internal}
   - {name: dynamic_bound, config: *internal}
@@ -24,4 +25,3 @@ macros:
   - {name: stage_measures, config: *internal}
   - {name: trend_sql, config: *internal}
   - {name: unions, config: *internal}
-  - {name: well_formed_rows, config: *internal}

@@ -1,6 +1,6 @@
 {#- Measuring the pending deliveries. Each term's metric is stored once, as a ledger row of kind `measure`. -#}
 
-{% macro stage_measures(dataset, pending, changes, batch) %}
+{% macro stage_measures(dataset, pending, changes) %}
     {%- set scans, terms, queries = {}, [], [] -%}
     {%- for rule in dataset.measured -%}
         {%- for term in rule.terms -%}
@@ -16,30 +16,27 @@
     {%- endfor -%}
     {#- Athena limits the stages of one query. -#}
     {%- for some in scans.values() | batch(20) -%}
-        {%- do adapter.execute('insert into ' ~ changes ~ '\n' ~ assay.measure_rows(dataset, pending, some, batch)) -%}
+        {%- do assay.run('measure each file', 'insert into ' ~ changes ~ '\n' ~ assay.measure_rows(dataset, pending, some)) -%}
     {%- endfor -%}
 
-    {%- set answers = [] -%}
     {%- for term in queries -%}
+        {%- set answers = [] -%}
         {%- for delivery in pending if delivery.landed_at >= term.since and not delivery.is_withdrawn -%}
-            {%- set rows = assay.well_formed_rows(dataset, batch) ~ ' and _delivery = ' ~ delivery.sequence -%}
-            {%- do answers.append(
-                'select {} as delivery, {} as rule, {} as part, count(*) as size, max(try_cast(answer as double)) as metric\nfrom ({}) as answers (answer)'
-                .format(delivery.sequence, assay.literal(term.rule), term.part, assay.on_delivery(dataset, term.query, rows, delivery))
-            ) -%}
+            {%- do answers.append('select {} as delivery, count(*) as size, max(try_cast(answer as double)) as metric\nfrom ({}) as answers (answer)'
+                .format(delivery.sequence, assay.on_delivery(dataset, term.query, assay.data_rows(dataset, [delivery]), delivery))) -%}
         {%- endfor -%}
-    {%- endfor -%}
-    {%- for union in assay.unions(answers) -%}
-        {%- do adapter.execute('insert into ' ~ changes ~ '\n' ~ assay.ledger_select({
-            'kind': "'measure'", 'delivery': 'delivery', 'rule': 'rule', 'source_row': 'part',
-            'metric': 'if(size = 1, ' ~ assay.rounded('metric') ~ ', null)',
-            'reason': "if(size = 1, null, 'the query gave ' || cast(size as varchar) || ' rows, and must give one number')",
-        }) ~ '\nfrom (' ~ union ~ ') as answered') -%}
+        {%- for union in assay.unions(answers) -%}
+            {%- do assay.run('run the query of the rule ' ~ term.rule, 'insert into ' ~ changes ~ '\n' ~ assay.ledger_select({
+                'kind': "'measure'", 'delivery': 'delivery', 'rule': assay.literal(term.rule), 'source_row': term.part,
+                'metric': 'if(size = 1, ' ~ assay.rounded('metric') ~ ', null)',
+                'reason': "if(size = 1, null, 'the query gave ' || cast(size as varchar) || ' rows, and must give one number')",
+            }) ~ '\nfrom (' ~ union ~ ') as answered') -%}
+        {%- endfor -%}
     {%- endfor -%}
 {% endmacro %}
 
 
-{% macro measure_rows(dataset, pending, scans, batch) -%}
+{% macro measure_rows(dataset, pending, scans) -%}
     {%- set terms = [] -%}
     {%- for scan in scans -%}
         {%- set number = loop.index -%}
@@ -50,9 +47,10 @@
             ]) | join(', ') ~ ')') -%}
         {%- endfor -%}
     {%- endfor -%}
-with deliveries as (
+with {{ assay.lookup_steps(dataset.measured) }}
+deliveries as (
 
-    {{ assay.delivery_facts(dataset, pending | map(attribute='sequence')) | indent(4) }}
+    {{ assay.delivery_facts(dataset, pending) | indent(4) }}
 
 ),
 
@@ -65,7 +63,7 @@ terms (rule, part, scan, place, since, if_empty, is_exact, is_share, is_filtered
 
 scans as (
 {% for scan in scans %}
-    {{ 'union all\n\n    ' if not loop.first }}{{ assay.scan(dataset, pending, scan, loop.index, batch) }}
+    {{ 'union all\n\n    ' if not loop.first }}{{ assay.scan(dataset, pending, scan, loop.index) }}
 {% endfor %}
 ),
 
@@ -99,7 +97,7 @@ from measured
 
 
 {#- One row per delivery, with the terms' metrics and the number of rows that each covers. -#}
-{% macro scan(dataset, pending, terms, number, batch) -%}
+{% macro scan(dataset, pending, terms, number) -%}
     {%- set first = terms[0] -%}
     {%- set metrics, sizes = [], [] -%}
     {%- for term in terms -%}
@@ -114,7 +112,7 @@ from measured
             {%- do sizes.append('cast(sum(covered) as bigint)' if term.source == 'counts' else 'count(' ~ assay.filtered(1, term.where) ~ ')') -%}
         {%- endif -%}
     {%- endfor -%}
-    {%- set rows = assay.well_formed_rows(dataset, batch, 'inner join deliveries on _id = _delivery' if terms | selectattr('where') | first) -%}
+    {%- set rows = assay.data_rows(dataset, pending, 'inner join deliveries on _id = _delivery' if terms | selectattr('where') | first) -%}
 select
         {{ '_id' if first.source == 'file' else '_delivery' }} as _delivery,
         {{ number }} as scan,
@@ -132,9 +130,10 @@ select
     {%- elif first.source == 'text' %}
     -- Valid rows do not keep their text, so these terms read Bronze.
     from (
-        {{ assay.typed_rows(dataset, assay.bronze_text(dataset, pending)) }}
-        select * from {{ assay.typed_with_row_sets(dataset, dataset.measured) }}
-        where _parse_error is null
+        with {{ assay.typed_steps(dataset) }},
+        {{ assay.rule_steps(dataset, dataset.measured) }}
+        found as (select * from {{ assay.typed_with_row_sets(dataset.measured) }})
+        select * from found where _row_fault is null and {{ assay.in_batches(pending) }}
     ) as records
     group by _delivery
     {%- else %}
@@ -144,13 +143,13 @@ select
 {%- endmacro %}
 
 
-{% macro well_formed_rows(dataset, batch, join='') -%}
-{{ dataset.checked }} as checked {{ join }} where _batch = {{ batch }} and (_is_valid or _failure_reasons[1] <> 'row_is_well_formed')
+{% macro data_rows(dataset, deliveries, join='') -%}
+{{ dataset.checked }} as checked {{ join }} where {{ assay.in_batches(deliveries) }} and _is_data
 {%- endmacro %}
 
 
 {#- What rules may know of these deliveries. Every name starts with `_`, so that none hides a column. -#}
-{% macro delivery_facts(dataset, sequences) -%}
+{% macro delivery_facts(dataset, deliveries) -%}
 select
     sequence as _id,
     delivery_id as _delivery_id,
@@ -158,13 +157,16 @@ select
     cast(landed_at as timestamp) as _landed_at,
     landed_at as _landed_at_text,
     cast(modified_at as timestamp) as _modified_at,
-    rows_read as _rows_read,
+    rows_read - coalesce(rows_not_data, 0) as _rows_read,
     size_bytes as _size_bytes,
     sha256 as _sha256,
     header as _header,
     "columns" as _columns
-from {{ dataset.manifests }}
-where {{ assay.among('sequence', sequences) }}
+from {{ dataset.manifests }} as manifests
+left join (
+    select _batch, count(*) as rows_not_data from {{ dataset.evidence }} where not is_data and {{ assay.in_batches(deliveries) }} group by _batch
+) as set_aside on _batch % 1000000 = sequence
+where {{ assay.among('sequence', deliveries | map(attribute='sequence')) }}
 {%- endmacro %}
 
 

@@ -5,8 +5,7 @@
     {%- set name = assay.own_dataset_name('verdicts') -%}
     {%- do source('bronze', 'bronze_' ~ name) -%}
     {%- if execute -%}
-        {%- set dataset = assay.with_decimal_marks(assay.dataset(name)) -%}
-        {{- assay.checked_rows(dataset, assay.bronze_text(dataset, none)) -}}
+        {{- assay.dataset(name).queries.verdicts -}}
     {%- endif -%}
 {% endmacro %}
 
@@ -51,7 +50,7 @@ select
 {% macro marked_rows(dataset) -%}
 {{ dataset.checked }} as checked
 inner join {{ dataset.verdicts }} as marker
-    on marker.kind = 'delivery' and marker.delivery = checked._delivery and marker.batch = checked._batch
+    on marker.kind = 'delivery' and marker.delivery = checked._delivery and marker.batch * 1000000 + marker.delivery = checked._batch
 {%- endmacro %}
 
 
@@ -67,59 +66,37 @@ where checked._is_valid and marker.status = 'published' and lost.delivery is nul
 {% macro rejected_rows(dataset, columns) -%}
     {%- set key = [] -%}
     {%- for column in dataset.key -%}
-        {%- do key.append("'" ~ column.name ~ " \"' || " ~ assay.excerpt('shared.raw[' ~ column.number ~ ']', 100) ~ " || '\"'") -%}
+        {%- do key.append("'" ~ column.name ~ " \"' || " ~ assay.excerpt('rejections.' ~ column.sql) ~ " || '\"'") -%}
     {%- endfor -%}
     {%- set rule, complaint = ('key_is_unique', 'is on more than one row') if dataset.on_duplicate == 'reject'
         else ('key_is_consistent', 'is on rows of this file that differ, and nothing says which is newer') -%}
-with invalid as (
-
-    select
-        checked._delivery,
-        checked._source_row,
-        checked._raw,
-        checked._failure_reasons,
-        checked._failure_reason,
-        shared.valid_version
-    from {{ assay.marked_rows(dataset) | indent(4) }}
-    left join {{ dataset.verdicts }} as shared
-        on shared.kind = 'row' and shared.delivery = checked._delivery and shared.source_row = checked._source_row
-    where not checked._is_valid
-    {%- if key %}
-
-    union all
-
-    select
-        shared.delivery,
-        shared.source_row,
-        shared.raw,
-        array['{{ rule }}'],
-        {{ key | join(" || ', ' || ") }} || ' {{ complaint }}',
-        shared.valid_version
-    from {{ dataset.verdicts }} as shared
-    where shared.kind = 'row' and shared.outcome = 'conflict'
-    {%- endif %}
-
-)
-
 select
     {%- for column in columns %}
-    invalid._raw[{{ column.number }}] as {{ column.sql }},
+    rejections.{{ column.sql }},
     {%- endfor %}
     marker.delivery_id as _delivery_id,
     marker.source_file as _source_file,
-    invalid._source_row,
-    invalid._raw[{{ dataset.columns | length + 1 }}] as _raw_record,
-    invalid._failure_reasons as failure_reasons,
-    invalid._failure_reason as failure_reason,
-    coalesce(invalid.valid_version = 'later', false) as is_resolved
-from invalid
+    rejections._source_row,
+    rejections._raw_record,
+    {%- if key %}
+    coalesce(failure_reasons, array['{{ rule }}']) as failure_reasons,
+    coalesce(failure_reason, {{ key | join(" || ', ' || ") }} || ' {{ complaint }}') as failure_reason,
+    {%- else %}
+    failure_reasons,
+    failure_reason,
+    {%- endif %}
+    coalesce(shared.valid_version = 'later' or failure_reasons[1] = 'row_is_data', false) as is_resolved
+from (
+    select * from {{ dataset.rejections }} where failure_reasons is not null
+    {%- if key %}
+    union all
+    -- These valid rows have shared a key, and are rejected while they do.
+    select distinct * from {{ dataset.rejections }} where failure_reasons is null
+    {%- endif %}
+) as rejections
 inner join {{ dataset.verdicts }} as marker
-    on marker.kind = 'delivery' and marker.delivery = invalid._delivery
-where marker.status in ('published', 'held')
-{%- if columns %}
-    -- The raw text is stored by position.
-    and (select {{ assay.or_fail("layout = '" ~ dataset.layout ~ "'", 'layout',
-        'The columns of ' ~ dataset.name ~ ' have changed, and only part of it was rebuilt. Run `dbt run`.') }}
-        from {{ dataset.verdicts }} where kind = 'dataset')
-{%- endif %}
+    on marker.kind = 'delivery' and marker.batch * 1000000 + marker.delivery = rejections._batch
+left join {{ dataset.verdicts }} as shared
+    on shared.kind = 'row' and shared.delivery = marker.delivery and shared.source_row = rejections._source_row
+where marker.status in ('published', 'held') and (failure_reasons is not null or shared.outcome = 'conflict')
 {%- endmacro %}

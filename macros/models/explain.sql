@@ -1,26 +1,43 @@
 {#- For `assay explain`: logs the query that finds every row with this key, in any delivery. -#}
 {% macro explain_query(name, values) %}
     {%- set dataset = assay.dataset(name) -%}
-    {%- set cells, typed, written, bare = [], [], [], [] -%}
+    {%- set readings, cells, typed, written = [], [], [], [] -%}
     {%- for column, value in zip(dataset.key, values) -%}
-        {%- do cells.append('cast(' ~ assay.literal(value) ~ ' as varchar) as ' ~ assay.raw(column)) -%}
-        {%- set is_same = column.sql ~ ' = (select ' ~ column.sql ~ ' from typed)' -%}
-        {%- if column.cleaning or column.get('round') is not none and not column.expression -%}
-            {%- set cleaned = assay.with_decimal_marks(dict(dataset, columns=[dict(column, default=none)]), []) -%}
-            {%- set is_same = '(' ~ is_same ~ ' or ' ~ column.sql ~ ' = ('
-                ~ assay.typed_rows(cleaned, 'select ' ~ cells[-1]) ~ ' select ' ~ column.sql ~ ' from typed))' -%}
-        {%- endif -%}
-        {%- do typed.append(is_same) -%}
-        {%- do bare.append(dict(column, cleaning=none, formats=none, round=none, default=none, expression=none)) -%}
+        {#- The key is read as it would be in a file, with and without its cleaning steps. -#}
+        {%- set both = [dict(column, name='cleaned_' ~ loop.index), dict(column, name='bare_' ~ loop.index, cleaning=none, formats=none, round=none)] -%}
+        {%- set tests = [] -%}
+        {%- for reading in both -%}
+            {%- do readings.append(reading) -%}
+            {%- do cells.append("(0, ',', '{}', cast({} as varchar))".format(reading.name, assay.literal(value))) -%}
+            {%- do tests.append(column.sql ~ ' = ' ~ assay[column.family ~ '_cast'](column, "nullif(wanted_" ~ readings | length ~ ", '')")) -%}
+        {%- endfor -%}
+        {%- do typed.append('(' ~ tests | join(' or ') ~ ')') -%}
         {#- A key that could not be read, or a record that could not be split, has only its text. -#}
-        {%- do written.append('(trim(_raw[' ~ column.number ~ ']) = ' ~ assay.literal(value) ~ ' or ' ~ assay.matches(
-            '_raw[' ~ (dataset.columns | length + 1) ~ ']', '(^|[,;|\\t" ])' ~ assay.regex_for(value) ~ '($|[,;|\\t" ])'
+        {%- do written.append('(trim(' ~ column.sql ~ ') = ' ~ assay.literal(value) ~ ' or ' ~ assay.matches(
+            '_raw_record', '(^|[,;|\\t" ])' ~ assay.regex_for(value) ~ '($|[,;|\\t" ])'
         ) ~ ')') -%}
     {%- endfor -%}
-    {#- The key is read as it would be in a file, with and without its cleaning steps. -#}
-    {%- set key = assay.with_decimal_marks(dict(dataset, columns=bare), []) -%}
     {%- set sql -%}
-{{ assay.typed_rows(key, 'select ' ~ cells | join(', ')) }}
+with
+
+asked (_batch, _separator, column_name, spelling) as (values {{ cells | join(', ') }}),
+
+{{ assay.spelling_steps(readings, 'asked') }},
+
+wanted as (
+
+    select {% for reading in readings %}max(if(column_name = '{{ reading.name }}', plain, null)) as wanted_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+    from spellings
+
+),
+
+found as (
+
+    select _batch, _source_row, _is_valid, _warnings from {{ dataset.checked }} cross join wanted where {{ typed | join(' and ') }}
+    union
+    select _batch, _source_row, false, _warnings from {{ dataset.rejections }} where failure_reasons is not null and {{ written | join(' and ') }}
+
+)
 
 select
     marker.delivery_id,
@@ -30,16 +47,15 @@ select
     marker.reason as delivery_reason,
     found._is_valid as is_valid,
     shared.outcome,
-    coalesce(found._failure_reason, rejected.failure_reason) as failure_reason,
+    coalesce(invalid.failure_reason, rejected.failure_reason) as failure_reason,
     {{ assay.dialect().join.format('found._warnings', "', '") }} as warnings
-from (
-    select * from {{ dataset.checked }}
-    where ({{ typed | join(' and ') }}) or (not _is_valid and {{ written | join(' and ') }})
-) as found
+from found
 inner join {{ dataset.verdicts }} as marker
-    on marker.kind = 'delivery' and marker.delivery = found._delivery and marker.batch = found._batch
+    on marker.kind = 'delivery' and marker.batch * 1000000 + marker.delivery = found._batch
 left join {{ dataset.verdicts }} as shared
-    on shared.kind = 'row' and shared.delivery = found._delivery and shared.source_row = found._source_row
+    on shared.kind = 'row' and shared.delivery = marker.delivery and shared.source_row = found._source_row
+left join {{ dataset.rejections }} as invalid
+    on invalid._batch = found._batch and invalid._source_row = found._source_row and not found._is_valid
 left join ({{ assay.rejected_rows(dataset, []) }}) as rejected
     on rejected._delivery_id = marker.delivery_id and rejected._source_row = found._source_row
 order by marker.delivery, found._source_row

@@ -16,24 +16,41 @@
         ('as_time', 'timestamp', {}, assay.is_wholly(time) ~ ' and not ' ~ assay.matches('v', lone_number)),
         ('as_truth', 'boolean', {}, assay.is_wholly(truth)),
     ] -%}
-    {%- set declared, cells = {}, [] -%}
+    {%- set declared, screens = {}, {} -%}
     {%- for name, type, settings, screen in readings -%}
         {%- do declared.update({name: {'name': name, 'data_type': type, 'meta': {'assay': settings}}}) -%}
-        {%- do cells.append('if(' ~ screen ~ ', v, null) as ' ~ assay.raw({'name': name})) -%}
+        {%- do screens.update({name: screen}) -%}
     {%- endfor -%}
-    {%- set dataset = assay.loose_dataset(declared) -%}
-    {%- set texts = 'select col, n, ' ~ cells | join(', ') ~ ' from counts where '
-        ~ assay.is_wholly([number, time, truth] | join('|')) -%}
+    {%- set columns = assay.loose_dataset(declared).columns -%}
     {%- set tallied -%}
 (
-    {{ assay.typed_rows(dataset, texts) | indent(4) }}
-    select
-        col,
-        sum(if(as_long = floor(as_long) or as_double = floor(as_double), n, 0)) as integers,
-        sum(if(as_long is not null or as_double is not null, n, 0)) as numbers,
-        sum(if(as_time is not null or starts_with({{ assay.spelling_outcomes(dataset).as_time }}, '_is_unambiguous'), n, 0)) as times,
-        sum(if(as_truth is not null, n, 0)) as truths
-    from typed
+    with tried as (
+        select
+            col as _batch, ',' as _separator, v, n, column_name,
+            if({% call(column) assay.by_column(columns) %}{{ assay.is_odd(column, 'v') }}{% endcall %}, v, null) as spelling
+        from counts
+        cross join (values ('{{ screens | join("'), ('") }}')) as readings (column_name)
+        where {{ assay.is_wholly([number, time, truth] | join('|')) }}
+            and {% call(column) assay.by_column(columns) %}{{ screens[column.name] }}{% endcall %}
+    ),
+    {{ assay.spelling_steps(columns, 'tried') }},
+    texts as (
+        select _batch as col, v, n, column_name, problem, nullif(if(spelling is null, v, plain), '') as text from spellings
+    )
+    select col, sum(if(is_whole, n, 0)) as integers, sum(if(is_number, n, 0)) as numbers, sum(if(is_time, n, 0)) as times, sum(if(is_truth, n, 0)) as truths
+    from (
+        select
+            col,
+            n,
+            bool_or(case column_name
+                when 'as_double' then try_cast(text as double) % 1 = 0 when 'as_long' then try_cast(text as decimal(38, 9)) % 1 = 0
+            end) as is_whole,
+            bool_or(column_name in ('as_double', 'as_long') and text is not null) as is_number,
+            bool_or(column_name = 'as_time' and (text is not null or problem = 'ambiguous')) as is_time,
+            bool_or(column_name = 'as_truth' and text is not null) as is_truth
+        from texts
+        group by col, v, n
+    ) as by_text
     group by col
 ) as tallied
     {%- endset -%}
@@ -46,11 +63,12 @@
 {% endmacro %}
 
 
-{#- As much of a dataset as `typed_rows` needs, from columns as YAML would declare them. -#}
+{#- As much of a dataset as `typed_steps` needs, from columns as YAML would declare them. -#}
 {% macro loose_dataset(declared) %}
     {%- set columns = [] -%}
     {%- for column in assay.described_columns('the profile', {'name': 'profile', 'columns': declared}, {}) -%}
-        {%- do columns.append(dict(column, mark=assay.literal(column.get('decimal_mark') or '.'))) -%}
+        {%- do columns.append(dict(column, decimal_mark=column.get('decimal_mark') or '.')) -%}
     {%- endfor -%}
-    {%- do return({'columns': columns, 'commas': none}) -%}
+    {%- do return({'columns': columns, 'file_columns': columns, 'own_sql': '', 'arrivals': 'file_text', 'spellings': 'file_spellings',
+        'evidence': '(select 0 as _batch, 0 as _source_row, true as is_data)'}) -%}
 {% endmacro %}

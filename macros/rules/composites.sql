@@ -14,7 +14,7 @@
     {%- set groups, parts = assay.composite_parts(scene, arguments, type_name) -%}
     {%- set rule = scene.rule -%}
     {%- for part in parts -%}
-        {%- for field in ['joins', 'lookups', 'compares', 'numbers', 'columns'] -%}
+        {%- for field in ['joins', 'steps', 'conditions', 'lookups', 'compares', 'numbers', 'columns'] -%}
             {%- do rule[field].extend(part[field]) -%}
         {%- endfor -%}
         {%- for field in ['reads_text', 'has_query', 'scope_reads_lookups', 'since'] if part[field] -%}

@@ -106,12 +106,6 @@
 {% endmacro %}
 
 
-{% macro local_time(utc, column) %}
-    {%- set zone = column.get('time_zone') or 'UTC' -%}
-    {%- do return(utc if zone == 'UTC' else assay.dialect().from_utc.format(utc, assay.literal(zone))) -%}
-{% endmacro %}
-
-
 {#- In milliseconds. -#}
 {% macro duration_literal(scene, key, value) %}
     {%- do return(60000 * assay.minutes_in(scene.at, key, value)) -%}

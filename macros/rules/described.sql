@@ -14,7 +14,7 @@
         {%- do assay.refuse(dataset.file, 'the model ' ~ nodes.silver.name,
             'the dataset has no rules, so nothing would be checked. Add one under `data_tests`, such as assay.required.') -%}
     {%- endif -%}
-    {%- set reserved = ['row_is_well_formed', 'key_is_consistent', 'key_is_unique'] -%}
+    {%- set reserved = ['row_is_well_formed', 'row_is_data', 'key_is_consistent', 'key_is_unique'] -%}
     {%- for column in dataset.columns -%}
         {%- do reserved.extend([column.name ~ '_is_readable', column.name ~ '_is_unambiguous', column.name ~ '_completes_the_key']) -%}
     {%- endfor -%}
@@ -34,14 +34,19 @@
         {%- if not is_covered -%}
             {%- set name = column.name ~ '_completes_the_key' -%}
             {%- do rules.update({name: dict(
-                assay.plain_rule(name, column), passes=column.sql ~ ' is not null', complaint="'is missing'", holds=false,
+                assay.plain_rule(name, column), passes=column.sql ~ ' is not null', complaint=assay.complaint('is missing'), holds=false,
             )}) -%}
         {%- endif -%}
     {%- endfor -%}
     {#- The graph's order depends on what dbt parsed last. -#}
     {%- set sorted = rules.values() | sort(attribute='column,name') | list -%}
+    {%- set taken = dataset.columns | map(attribute='name') | list -%}
     {%- for rule in sorted -%}
-        {%- do rule.pop('columns') -%}
+        {#- In the query a rule is a column, beside the dataset's own. -#}
+        {%- set alias = rule.name | lower -%}
+        {%- do taken.append(alias ~ ' ' ~ loop.index if alias in taken or alias.startswith('_') else alias) -%}
+        {%- set inputs = rule.pop('columns') | map(attribute='name') | list -%}
+        {%- do rule.update(alias=assay.identifier(taken[-1]), inputs=[] if rule.reads_text else inputs) -%}
     {%- endfor -%}
     {%- do return({
         'all_rules': sorted,
@@ -54,10 +59,12 @@
 {#-
     level:      row or delivery
     passes:     for a row rule, SQL over the typed columns that is true for a row that complies
-    complaint:  SQL for the words after the quoted value, in a rejected row's reason
+    complaint:  the words after the quoted value, in a rejected row's reason
     threshold:  a share as text, or a condition
     reads_text: `passes` needs the text that came, which is not stored for valid rows
     joins:      the sets of rows that `passes` needs
+    steps:      the named queries of lookups that it needs
+    conditions: the SQL that a user wrote in it
     lookups:    relations that it reads, each with the columns read (empty for all)
     compares:   the lookups' columns whose type must agree with ours
     columns:    the columns that it reads
@@ -69,7 +76,7 @@
     {%- do return({
         'name': name, 'level': 'row', 'column': column.number if column else 0, 'action': 'reject', 'threshold': none,
         'where': none, 'since': column.since if column else none, 'reason': none, 'reads_text': false,
-        'joins': [], 'lookups': [], 'compares': [], 'columns': [column] if column else [], 'numbers': [], 'terms': [],
+        'joins': [], 'steps': [], 'conditions': [], 'lookups': [], 'compares': [], 'columns': [column] if column else [], 'numbers': [], 'terms': [],
     }) -%}
 {% endmacro %}
 
@@ -179,4 +186,10 @@
 {% macro breaks(rule) %}
     {%- set scope = assay.rule_scope(rule) -%}
     {%- do return((scope ~ ' and ' if scope else '') ~ 'not coalesce(' ~ rule.passes ~ ', false)') -%}
+{% endmacro %}
+
+
+{% macro passes(rule) %}
+    {%- set scope = assay.rule_scope(rule) -%}
+    {%- do return('not coalesce(' ~ scope ~ ', false) or ' ~ rule.passes if scope else rule.passes) -%}
 {% endmacro %}

@@ -42,7 +42,6 @@ macros:
   - {name: kind_of_type, config: *internal}
   - {name: length_rule, config: *internal}
   - {name: listed, config: *internal}
-  - {name: local_time, config: *internal}
   - {name: lookup_relation, config: *internal}
   - {name: matchable, config: *internal}
   - {name: mean_term, config: *internal}
@@ -53,6 +52,7 @@ macros:
   - {name: narrow, config: *internal}
   - {name: none_of_rule, config: *internal}
   - {name: one_of_rule, config: *internal}
+  - {name: passes, config: *internal}
   - {name: pattern_rule, config: *internal}
   - {name: plain_cast, config: *internal}
   - {name: plain_rule, config: *internal}

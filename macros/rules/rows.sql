@@ -18,7 +18,6 @@
         {%- do assay.narrow(scene.rule, '(' ~ values | join(' is not null or ') ~ ' is not null)') -%}
     {%- endif -%}
     {%- set join = assay.row_set(scene, 'repeats', [assay.hash_of(values)] if missing == 'compare' else values) -%}
-    {%- do join.update(types=columns | map(attribute='type') | list if missing != 'compare' or columns | length == 1 else ['bigint']) -%}
     {%- do return({
         'passes': (values | join(' is not null and ') ~ ' is not null and ' if missing == 'fail' else '') ~ '_' ~ join.name ~ ' is null',
         'joins': [dict(join, scope=assay.rule_scope(scene.rule))],
@@ -58,10 +57,11 @@
     {%- set field = arguments.get('field', column.name) -%}
     {%- set relation, quoted = assay.watch_fields(scene, arguments.to, [field]) -%}
     {#- The lookup's text is tidied as the delivery's is, or a stray space there would reject good rows. -#}
-    {%- set known = assay.matchable(column, 'lookup.' ~ quoted[0]) if column.family == 'text' else 'lookup.' ~ quoted[0] -%}
+    {%- set known = assay.tidy_text('cast(' ~ quoted[0] ~ ' as varchar)') if column.family == 'text' else quoted[0] -%}
+    {%- set step = modules.re.sub('[^a-z0-9]+', '_', ('known ' ~ assay.short_name(relation) ~ ' ' ~ field ~ ' as ' ~ column.family) | lower).removesuffix('_as_text') -%}
+    {%- do scene.rule.steps.append((step, 'select ' ~ known ~ ' as known\n    from ' ~ relation)) -%}
     {%- do return({
-        'passes': assay.comparable(scene, arguments, column.sql)
-            ~ ' in (select ' ~ assay.comparable(scene, arguments, known) ~ ' from ' ~ relation ~ ' as lookup)',
+        'passes': assay.comparable(scene, arguments, column.sql) ~ ' in (select ' ~ assay.comparable(scene, arguments, 'known') ~ ' from ' ~ step ~ ')',
         'compares': [{'relation': relation, 'field': quoted[0], 'type': column.type}],
         'complaint': assay.complaint('is not in ' ~ assay.short_name(relation) ~ '.' ~ field),
     }) -%}
@@ -141,12 +141,7 @@
 {% endmacro %}
 
 
-{#- SQL for a complaint's words, followed by the text of any of `columns` other than the rule's own. -#}
+{#- What a rejected row's reason says after the value, and the other columns that it quotes. -#}
 {% macro complaint(words, columns=[], own=none) %}
-    {%- set others = [] -%}
-    {%- for column in columns[:5] if column != own -%}
-        {%- do others.append("'" ~ column.name ~ " \"' || " ~ assay.excerpt(assay.shown_text(column), 100) ~ " || '\"'") -%}
-    {%- endfor -%}
-    {%- set text = assay.literal(words.split() | join(' ')) -%}
-    {%- do return(text ~ " || ', with ' || " ~ others | join(" || ', ' || ") if others else text) -%}
+    {%- do return({'words': words.split() | join(' '), 'quoted': columns[:5] | map(attribute='name') | reject('==', own.name if own else '') | list}) -%}
 {% endmacro %}

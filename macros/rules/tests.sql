@@ -58,6 +58,11 @@
     {%- if execute -%}
         {%- set dataset, rule = assay.own_rule() -%}
         {%- set sql = assay.dialect() -%}
+        {%- if rule.level == 'row' -%}
+-- A row passes {{ rule.name }} when:
+--     {{ assay.passes(rule).splitlines() | join('\n--     ') }}
+-- {{ dataset.verdicts.identifier }} has applied that to every row. These are the recent rows that broke it.
+{% endif -%}
 with recent as (
 
     select delivery, delivery_id, source_file
@@ -84,6 +89,10 @@ where {{ sql.contains.format('_warnings', assay.literal(rule.name)) }}
 select _source_file, _source_row, failure_reason
 from ({{ assay.rejected_rows(dataset, columns=[]) }}) as rejected
 where {{ sql.contains.format('failure_reasons', assay.literal(rule.name)) }}
+    {%- for name in rule.inputs %}
+    and not {{ sql.contains.format('failure_reasons', "'" ~ name ~ "_is_readable'") }}
+    and not {{ sql.contains.format('failure_reasons', "'" ~ name ~ "_is_unambiguous'") }}
+    {%- endfor %}
     and not is_resolved
     and _delivery_id in (select delivery_id from recent)
 {%- endif %}

@@ -15,8 +15,10 @@
     {%- endif -%}
 
     {#- try() makes an error in one row, such as a division by zero, that row's failure. -#}
+    {%- set sql = ('(' if has_subquery else 'try(') ~ text ~ ('\n' if '--' in text else '') ~ ')' -%}
+    {%- do scene.rule.conditions.append(sql) if scene.rule -%}
     {%- do return({
-        'sql': ('(' if has_subquery else 'try(') ~ text ~ ('\n' if '--' in text else '') ~ ')',
+        'sql': sql,
         'has_subquery': has_subquery,
         'columns': scene.dataset.columns | selectattr('name', 'in', words) | list,
     }) -%}

@@ -1,7 +1,7 @@
 {#- The row rules that look at one value. Each returns the fields of `plain_rule` that it sets. -#}
 
 {% macro required_rule(scene, arguments) %}
-    {%- do return({'passes': scene.column.sql ~ ' is not null', 'complaint': "'is missing'"}) -%}
+    {%- do return({'passes': scene.column.sql ~ ' is not null', 'complaint': assay.complaint('is missing')}) -%}
 {% endmacro %}
 
 

@@ -5,8 +5,8 @@ macros:
   - {name: number_evidence, config: *internal}
   - {name: sample_cells, config: *internal}
   - {name: sample_column, config: *internal}
+  - {name: sample_is_plain, config: *internal}
   - {name: sample_objects, config: *internal}
-  - {name: sample_plain, config: *internal}
   - {name: sample_read, config: *internal}
   - {name: sorted_cells, config: *internal}
   - {name: survey_sample, config: *internal}

@@ -37,28 +37,31 @@ select {{ loop.index0 }}, text, sum(n), footer_row from tidied semi join changed
 {% macro sample_column(data_type, settings={}, mark='?') %}
     {%- set declared = {'name': 'text', 'data_type': data_type, 'meta': {'assay': settings}} -%}
     {%- set column = assay.described_columns('the sample', {'name': 'sample', 'columns': {'text': declared}}, {})[0] -%}
-    {%- do return(dict(column, mark=assay.literal(settings.get('decimal_mark', mark)))) -%}
+    {%- do return(dict(column, decimal_mark=settings.get('decimal_mark', none if mark == '?' else mark))) -%}
 {% endmacro %}
 
 
-{% macro sample_plain(data_type) %}
+{% macro sample_is_plain(data_type) %}
     {%- set column = assay.sample_column(data_type) -%}
-    {%- do return(assay.read_plain(column).replace(assay.raw(column), 'text')) -%}
+    {%- do return(assay[column.family ~ '_is_plain'](column, 'text')) -%}
 {% endmacro %}
 
 
 {#-
-    The rows of `source`, with their `text` read as `<name>`, and with `<name>_outcome`: what the
-    steps made of a spelling that is not plain.
+    The rows of `source`, with their `text` read as `<name>`, and with `<name>_outcome`: for an odd
+    spelling its plain one, or an underscore and its problem.
 -#}
 {% macro sample_read(source, column, name) -%}
-select
-    * exclude ({{ assay.raw(column) }}, _plain_1),
-    ({{ assay.read_other_spellings([column]) }})[1] as {{ name }}_outcome,
-    coalesce(_plain_1, try_cast({{ name }}_outcome as {{ column.type }})) as {{ name }}
-from (
-    select *, {{ assay.read_plain(column) }} as _plain_1
-    from (select *, text as {{ assay.raw(column) }} from ({{ source }}))
+select * from (
+    with sampled as ({{ source }}),
+    odd as (select distinct 0 as _batch, ';' as _separator, 'text' as column_name, text as spelling from sampled where {{ assay.is_odd(column, 'text') }}),
+    {{ assay.spelling_steps([column], 'odd') }}
+    select
+        sampled.*,
+        coalesce('_' || problem, nullif(plain, '')) as {{ name }}_outcome,
+        {{ assay[column.family ~ '_cast'](column, "nullif(coalesce(plain, sampled.text), '')") }} as {{ name }}
+    from sampled
+    left join (select spelling, plain, problem from spellings) on spelling = sampled.text
 )
 {%- endmacro %}
 

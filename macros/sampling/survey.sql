@@ -33,13 +33,13 @@ select
     case
         when text is null then 'empty'
         when strlen(text) < 12 and if(text[1] between '0' and '9', '', lower(text))
-            in ({{ assay.null_words({'null_values': blanks}) }}) then 'blank'
+            in ({{ assay.literals(assay.usual_null_words() + blanks) | join(', ') }}) then 'blank'
         when not regexp_matches(text, '[0-9]') then 'word'
         -- No plain spelling starts with a letter.
         when text >= 'A' then 'other'
-        when {{ assay.sample_plain('double') }} is not null then 'number'
-        when {{ assay.sample_plain('timestamp') }} is not null then 'timestamp'
-        when {{ assay.sample_plain('date') }} is not null then 'date'
+        when {{ assay.sample_is_plain('double') }} then 'number'
+        when {{ assay.sample_is_plain('date') }} then 'date'
+        when {{ assay.sample_is_plain('timestamp') }} then 'timestamp'
         else 'other'
     end as kind,
     case when kind = 'other' then {{ assay.matches('text', '^' ~ filler ~ '(?:[0-9.][eE][-+]?[0-9]' ~ filler ~ ')?$') }} end as may_be_number,
@@ -83,7 +83,7 @@ group by place
         {%- set read = assay.sample_read(source, assay.sample_column('double', settings), 'loose') -%}
         {%- do adapter.execute('create temporary table spelt_' ~ loop.index ~ ' as ' ~ read) -%}
         {%- do parts.append("select place, text, n, coalesce(loose_outcome, regexp_extract(text, '-?[0-9.]+$')), true from spelt_" ~ loop.index
-            ~ " where loose is not null or loose_outcome like '_is_unambiguous%'") -%}
+            ~ " where loose is not null or loose_outcome = '_ambiguous'") -%}
         {#- A decimal keeps digits that a double would not. -#}
         {%- set long = 'select place, text, n from spelt_' ~ loop.index ~ ' where loose is null and strlen(text) > 15' -%}
         {%- if assay.fetch(long ~ ' limit 1') -%}

@@ -1,4 +1,4 @@
 # Not part of the interface, and so left out of the docs site.
 macros:
-  - {name: published_in_production, config: &internal {docs: {show: false}}}
-  - {name: cause_of, config: *internal}
+  - {name: cause_of, config: &internal {docs: {show: false}}}
+  - {name: published_in_production, config: *internal}

@@ -1,39 +1,49 @@
-{#- The SQL of a column's cleaning steps. `column.cleaning` comes from cleaning_settings.sql. -#}
+{#- The SQL of the cleaning steps. `column.cleaning` comes from cleaning_settings.sql. -#}
 
-{#- The steps that rewrite text, as one CTE each after `bronze`, and the name of the last. -#}
-{% macro cleaned_rows(columns) %}
-    {%- set names = ['bronze'] -%}
-    {%- set sql -%}
-        {%- for stage, comment in {
-            'tidied': 'Cleaning starts from tidy text, which is NULL if the value is missing.',
-            'replaced': 'The replacements, innermost first.',
-            'extracted': 'The part to keep, which is empty if the pattern does not match.',
-            'trimmed': 'What is left is tidied again.',
-            'recased': 'The letter case.',
-        }.items() if columns | selectattr('cleaning') | selectattr('cleaning.stages.' ~ stage) | first -%}
-,
-
--- {{ comment }}
-{{ stage }} as {{ assay.dialect().inlined }}(
+{#- One CTE for each step that some column has. The last is `cleaned`, with `cleaned_text` and what `map` has `mapped` it to. -#}
+{% macro cleaning_steps(columns, source) -%}
+    {%- set cleaned = columns | selectattr('cleaning') | list -%}
+    {%- set steps = [(source, 'present_text')] -%}
+    {%- for step in ['replaced', 'extracted', 'trimmed', 'recased'] if cleaned | selectattr('cleaning.steps.' ~ step) | first -%}
+{{ step }} as (
 
     select
-            {%- for column in columns if column.cleaning and stage in column.cleaning.stages %}
-        {{ column.cleaning.stages[stage] }} as _{{ stage }}_{{ column.number }},
-            {%- endfor %}
-        *
-    from {{ names[-1] }}
+        *,
+        {% call(column) assay.by_column(cleaned, steps[-1][1]) -%}
+            {{ column.cleaning.steps.get(step, '').replace('\0', steps[-1][1]) }}
+        {%- endcall %} as {{ step }}_text
+    from {{ steps[-1][0] }}
+
+),
+
+{% do steps.append((step, step ~ '_text')) %}
+    {%- endfor -%}
+    {%- set source, text = steps[-1] -%}
+cleaned as (
+
+    select
+        *,
+        {% call(column) assay.by_column(cleaned, text) -%}
+            {{ assay.unless_missing(column, text) if column.family != 'text' and column.cleaning.steps }}
+        {%- endcall %} as cleaned_text,
+        {% call(column) assay.by_column(cleaned, 'cast(null as varchar)') -%}
+            {%- for spelling, meaning in column.cleaning.map -%}
+                {{ 'case ' ~ ('lower(' ~ text ~ ')' if column.cleaning.ignores_case else text) if loop.first }}
+    when {{ spelling }} then cast({{ meaning }} as varchar){{ '\nend' if loop.last }}
+            {%- endfor -%}
+        {%- endcall %} as mapped
+    from {{ source }}
 
 )
-            {%- do names.append(stage) -%}
-        {%- endfor -%}
-    {%- endset -%}
-    {%- do return({'sql': sql, 'name': names[-1]}) -%}
-{% endmacro %}
+{%- endmacro %}
 
 
-{#- The text that a column's value is read from. -#}
-{% macro cleaned_text(column) %}
-    {%- do return(column.cleaning.text if column.cleaning else assay.raw(column)) -%}
+{% macro cleaning_problems(column) %}
+    {%- set steps = column.cleaning.steps if column.cleaning else {} -%}
+    {%- do return([(
+        'nothing_left', 'present_text is not null and trimmed_text is null',
+        'does not match its extract pattern' if 'extracted' in steps else 'has nothing left after replace',
+    )] if 'trimmed' in steps else []) -%}
 {% endmacro %}
 
 
@@ -42,70 +52,30 @@
         {%- do return(letter_case ~ '(' ~ text ~ ')') -%}
     {%- endif -%}
     {%- set sql = assay.dialect() -%}
-    {%- set letters = '\\p{L}\\p{M}\\p{N}' -%}
-    {%- set words = assay.literal("[{0}][{0}'’]*|[^{0}]+".format(letters)) -%}
+    {%- set words = assay.literal("[{0}][{0}'’]*|[^{0}]+".format('\\p{L}\\p{M}\\p{N}')) -%}
     {%- do return(sql.join.format(sql.transform ~ '(regexp_extract_all(' ~ text ~ ', ' ~ words ~ '), '
         ~ sql['lambda'].format('word') ~ ' upper(substr(word, 1, 1)) || lower(substr(word, 2)))', "''")) -%}
 {% endmacro %}
 
 
-{#- The value of the cleaned text if that is mapped, in a stated format or plain, and otherwise NULL. -#}
-{% macro read_cleaned(column) -%}
-    {%- set text = column.cleaning.text -%}
-    {%- set value = text if column.family == 'text' else assay.read_formats(column) if column.formats
-        else assay.read_plain(column, text) -%}
-    {%- if column.cleaning.map -%}
-        case {{ 'lower(' ~ text ~ ')' if column.cleaning.ignores_case else text }}
-            {%- for spelling, meaning in column.cleaning.map %}
-            when {{ spelling }} then {{ meaning }}
-            {%- endfor %}
-            else {{ value }}
-        end
-    {%- else -%}
-        {{ value }}
-    {%- endif -%}
-{%- endmacro %}
-
-
-{% macro read_formats(column) %}
-    {%- set values = [] -%}
+{#- The time by the first of the column's formats that fits; or `with_offset`, in UTC and by those that have %z. -#}
+{% macro read_formats(column, with_offset=false) %}
+    {%- set times = [] -%}
     {%- for format in column.formats -%}
-        {%- set time = assay.time_in_format(none, column.cleaning.text, format) -%}
-        {%- if column.time_zone not in [none, 'UTC'] and 'z' in assay.format_shape(none, format).codes -%}
-            {%- set time = assay.dialect().from_utc.format(time, assay.literal(column.time_zone)) -%}
-        {%- endif -%}
-        {#- A date column takes a time only if it is midnight. -#}
-        {%- do values.append(assay.time_from_text(column, 'cast(' ~ time ~ ' as varchar)') if column.type == 'date' else time) -%}
+        {%- set time, has_offset = assay.time_in_format(none, 'cleaned_text', format), 'z' in assay.format_shape(none, format).codes -%}
+        {%- do times.append(assay.local_time(time, column) if has_offset and not with_offset else time) if has_offset or not with_offset -%}
     {%- endfor -%}
-    {%- do return('coalesce(\n            ' ~ values | join(',\n            ') ~ '\n        )' if values | length > 1 else values[0]) -%}
+    {%- do return('coalesce(\n    ' ~ times | join(',\n    ') ~ '\n)' if times | length > 1 else times[0] if times else 'cast(null as timestamp)') -%}
 {% endmacro %}
 
 
-{#- SQL for each problem that the steps may have with a value; NULL where they have none. -#}
-{% macro cleaning_problems(column) %}
-    {%- set text, stages, problems = column.cleaning.text, column.cleaning.stages, [] -%}
-    {%- if 'trimmed' in stages -%}
-        {%- do problems.append('if(_tidied_' ~ column.number ~ ' is not null and ' ~ text ~ ' is null, ' ~ assay.problem(
-            'does not match its extract pattern' if 'extracted' in stages else 'has nothing left after replace'
-        ) ~ ', null)') -%}
-    {%- endif -%}
-    {%- if column.formats -%}
-        {%- set formats = modules.re.sub('[|\\s]', ' ', column.formats | join(' or ')) -%}
-        {%- do problems.append('if(' ~ text ~ ' is not null and _plain_' ~ column.number ~ ' is null, ' ~ assay.problem(
-            'is not a ' ~ ('date' if column.type == 'date' else 'time') ~ ' in the format ' ~ formats
-            ~ (', at midnight' if column.type == 'date' and modules.re.search('%-?[HI]', formats) else '')
-        ) ~ ', null)') -%}
-    {%- endif -%}
-    {%- do return(problems) -%}
+{#- A default stands in for a missing value, and never for an unreadable one. -#}
+{% macro with_default(column, value, is_missing) %}
+    {%- do return('coalesce({}, if({} and {}, {}, null))'.format(value, is_missing, assay.has_column(column), column.default) if column.default else value) -%}
 {% endmacro %}
 
 
-{% macro default_value(column, is_missing) %}
-    {%- do return('if(' ~ is_missing ~ ' and ' ~ assay.has_column(column) ~ ', ' ~ column.default ~ ', null)') -%}
-{% endmacro %}
-
-
-{#- No value is made up for a record that is not well formed, or that is from before the column's `since`. -#}
+{#- No value is made up for a record that is not data, or that is from before the column's `since`. -#}
 {% macro has_column(column) %}
-    {%- do return('_parse_error is null' ~ (" and _landed_at >= timestamp '" ~ column.since ~ "'" if column.since else '')) -%}
+    {%- do return('_row_fault is null' ~ (" and _landed_at >= timestamp '" ~ column.since ~ "'" if column.since else '')) -%}
 {% endmacro %}

@@ -1,7 +1,7 @@
 {#-
     A column's cleaning settings, checked. A column has only the keys that it needs:
 
-    cleaning:   `stages`, SQL by step of cleaned_rows; `text`, the name of the last; `map`, pairs of literals
+    cleaning:   `steps`, the SQL of each, with a NUL where its input goes; `map`, pairs of literals
     formats:    strftime formats
     round:      decimal places
     default:    a literal
@@ -31,29 +31,28 @@
                 ~ ' from the file. Remove it, or do it in the SQL.') -%}
         {%- endfor -%}
         {%- do added.update(expression='(' ~ own.expression | trim ~ ('\n' if '--' in own.expression else '') ~ ')') -%}
-    {%- elif own.get('letter_case') == 'title' or own | select('in', ['replace', 'extract', 'map', 'date_format', 'default']) | first -%}
+    {%- elif own.get('letter_case') == 'title' or own | select('in', ['replace', 'extract', 'map', 'date_format']) | first -%}
         {%- set ignores_case = column.family != 'text' or 'letter_case' in own -%}
         {%- set map = assay.checked_map(scene, own['map'], ignores_case) if 'map' in own else [] -%}
-        {%- do added.update(cleaning=dict(assay.text_stages(at, column, own), map=map, ignores_case=ignores_case)) -%}
+        {%- do added.update(cleaning={
+            'steps': assay.text_steps(at, own), 'map': map, 'ignores_case': ignores_case,
+            'mapped_words': own.get('map', {}) | map('trim') | map('lower') | list,
+        }) -%}
     {%- endif -%}
     {%- do added.update(numbers=scene.rule.numbers) if scene.rule.numbers -%}
     {%- do return(dict(column, **added)) -%}
 {% endmacro %}
 
 
-{% macro text_stages(at, column, own) %}
-    {%- set name = '_{}_' ~ column.number -%}
-    {#- A word such as `none` is not missing if the map gives it a meaning. -#}
-    {%- set missing = (column.null_values + ([] if column.family == 'text' else assay.usual_null_words()))
-        | reject('in', own.get('map', {}) | map('trim') | map('lower') | list) | list -%}
-    {%- set stages = {'tidied': assay.read_text(dict(column, letter_case=none, null_values=missing))} -%}
+{% macro text_steps(at, own) %}
+    {%- set steps = {} -%}
     {%- for entry in own.get('replace', []) -%}
-        {%- do stages.update(replaced=assay.replaced_text(at, stages.get('replaced', name.format('tidied')), entry)) -%}
+        {%- do steps.update(replaced=assay.replaced_text(at, steps.get('replaced', '\0'), entry)) -%}
     {%- endfor -%}
-    {%- do stages.update(extracted=assay.extracted_text(at, name.format(stages | last), own.extract)) if 'extract' in own -%}
-    {%- do stages.update(trimmed=assay.tidy_text(name.format(stages | last))) if stages | length > 1 -%}
-    {%- do stages.update(recased=assay.in_letter_case(name.format(stages | last), own.letter_case)) if 'letter_case' in own -%}
-    {%- do return({'stages': stages, 'text': name.format(stages | last)}) -%}
+    {%- do steps.update(extracted=assay.extracted_text(at, '\0', own.extract)) if 'extract' in own -%}
+    {%- do steps.update(trimmed=assay.tidy_text('\0')) if steps -%}
+    {%- do steps.update(recased=assay.in_letter_case('\0', own.letter_case)) if 'letter_case' in own -%}
+    {%- do return(steps) -%}
 {% endmacro %}
 
 
@@ -143,7 +142,7 @@
                     else 'Move ' ~ input.name ~ ' above it.'
                 )) -%}
             {%- endif -%}
-            {%- do inputs.append([input.name, assay.shown_text(input)]) -%}
+            {%- do inputs.append(input.name) -%}
         {%- endfor -%}
         {%- do column.update(inputs=inputs) -%}
     {%- endfor -%}

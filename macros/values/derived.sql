@@ -4,32 +4,30 @@
 -#}
 
 {#- Two CTEs for each column, from `from_file` to `typed`. -#}
-{% macro derived_rows(columns) -%}
-    {%- set inlined = assay.dialect().inlined -%}
+{% macro derived_steps(columns) -%}
     {%- for column in columns -%}
-        {%- set result = 'cast(' ~ column.expression ~ ' as varchar)' -%}
-        {%- set value = assay.read_result(column, '_result_' ~ column.number) -%}
+        {%- set result, is_missing = '_' ~ column.name ~ '_result', '_' ~ column.name ~ '_is_missing' -%}
+        {%- set text, value = 'cast(' ~ column.expression ~ ' as varchar)', assay.read_result(column, result) -%}
 ,
 
 -- try() makes an error NULL, so a result that is truly missing is told apart.
-deriving_{{ column.name }} as {{ inlined }}(
+deriving_{{ column.name }} as {{ assay.dialect().inlined }}(
 
     select
-        if({{ assay.has_column(column) }}, try({{ result }}), null) as _result_{{ column.number }},
-        not ({{ assay.has_column(column) }})
-            or coalesce(try(coalesce(trim({{ result }}), '') = ''), false) as _is_missing_{{ column.number }},
-        *
+        *,
+        if({{ assay.has_column(column) }}, try({{ text }}), null) as {{ result }},
+        not ({{ assay.has_column(column) }}) or coalesce(try(coalesce(trim({{ text }}), '') = ''), false) as {{ is_missing }}
     from {{ 'from_file' if loop.first else 'with_' ~ loop.previtem.name }}
 
 ),
 
-{{ 'typed' if loop.last else 'with_' ~ column.name }} as {{ inlined }}(
+{{ 'typed' if loop.last else 'with_' ~ column.name }} as {{ assay.dialect().inlined }}(
 
-    select
-        {{ 'coalesce(' ~ value ~ ', ' ~ assay.default_value(column, assay.is_blank(column)) ~ ')' if column.default else value
-        }} as {{ column.sql }},
-        *
-    from deriving_{{ column.name }}
+    select *, if({{ column.sql }} is null and not {{ is_missing }}, '{{ column.name }}_is_readable', null) as {{ assay.fault(column) }}
+    from (
+        select *, {{ assay.with_default(column, value, is_missing) }} as {{ column.sql }}
+        from deriving_{{ column.name }}
+    ) as derived
 
 )
     {%- endfor -%}
@@ -41,7 +39,7 @@ deriving_{{ column.name }} as {{ inlined }}(
     {%- if column.family == 'text' -%}
         {{ assay.tidy_text(text) }}
     {%- elif column.family == 'boolean' -%}
-        {{ assay.plain_boolean(column, text) }}
+        if({{ assay.boolean_is_plain(column, text) }}, {{ assay.boolean_cast(column, text) }}, null)
     {%- elif column.family == 'time' -%}
         {{ assay.time_from_text(column, text) }}
     {%- else -%}
@@ -71,28 +69,20 @@ deriving_{{ column.name }} as {{ inlined }}(
 {% endmacro %}
 
 
-{#- The problem with a derived column that has no value, quoting what it is derived from; NULL if it is just missing. -#}
-{% macro derived_problem(column) %}
-    {%- set unfit = 'does not fit ' ~ column.type
-        ~ (' (set round if it should be rounded)' if column.scale is not none and column.get('round') is none else '') -%}
-    {%- set words = 'if(_result_' ~ column.number ~ ' is null, ' ~ assay.problem('could not be worked out') ~ ', ' ~ assay.problem(unfit) ~ ')' -%}
-    {%- set inputs = [] -%}
-    {%- for name, text in column.inputs[:5] -%}
-        {%- do inputs.append("'" ~ name ~ " \"' || " ~ assay.excerpt(text, 100) ~ " || '\"'") -%}
-    {%- endfor -%}
-    {%- do return('if(_is_missing_' ~ column.number ~ ', null, ' ~ words
-        ~ (" || ', with ' || " ~ inputs | join(" || ', ' || ") if inputs else '') ~ ')') -%}
-{% endmacro %}
+{#- The words for a result that could not be read. -#}
+{% macro derived_complaint(column) -%}
+if(_{{ column.name }}_result is null, 'could not be worked out', 'does not fit {{ column.type }}
+    {{- ' (set round if it should be rounded)' if column.scale is not none and column.get('round') is none }}')
+{%- endmacro %}
 
 
 {#- The value as both engines write it, or the result that did not fit. -#}
 {% macro derived_text(column) %}
-    {%- set result = '_result_' ~ column.number -%}
+    {%- set value = 'cast(' ~ column.sql ~ ' as varchar)' -%}
+    {%- set text = 'coalesce(' ~ value ~ ', _' ~ column.name ~ '_result)' -%}
     {%- if column.family == 'number' -%}
-        {%- set result = 'coalesce(cast(try_cast(' ~ result ~ ' as decimal(38, 12)) as varchar), ' ~ result ~ ')' -%}
+        {%- set text = 'coalesce(cast(try_cast(' ~ text ~ ' as decimal(38, 12)) as varchar), ' ~ text ~ ')' -%}
     {%- endif -%}
-    {%- if column.family in ['number', 'time'] -%}
-        {%- set result = assay.replace_matches(result, '[.]0+$|([.][0-9]*[1-9])0+$', '\\1') -%}
-    {%- endif -%}
-    {%- do return(result if column.type in ['double', 'timestamp'] else 'coalesce(cast(' ~ column.sql ~ ' as varchar), ' ~ result ~ ')') -%}
+    {%- set text = assay.replace_matches(text, '[.]0+$|([.][0-9]*[1-9])0+$', '\\1') if column.family in ['number', 'time'] else text -%}
+    {%- do return('coalesce(' ~ value ~ ', ' ~ text ~ ')' if column.scale is not none else text) -%}
 {% endmacro %}

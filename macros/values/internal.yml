@@ -1,61 +1,64 @@
 # Not part of the interface, and so left out of the docs site.
 macros:
-  - {name: apply_offset, config: &internal {docs: {show: false}}}
+  - {name: boolean_cast, config: &internal {docs: {show: false}}}
+  - {name: boolean_choice, config: *internal}
+  - {name: boolean_is_plain, config: *internal}
+  - {name: boolean_problems, config: *internal}
   - {name: boolean_steps, config: *internal}
+  - {name: by_column, config: *internal}
+  - {name: calendar_days, config: *internal}
   - {name: checked_formats, config: *internal}
   - {name: checked_map, config: *internal}
   - {name: checked_pattern, config: *internal}
   - {name: checked_rounding, config: *internal}
-  - {name: cleaned_rows, config: *internal}
-  - {name: cleaned_text, config: *internal}
   - {name: cleaning_problems, config: *internal}
   - {name: cleaning_setting_kinds, config: *internal}
+  - {name: cleaning_steps, config: *internal}
   - {name: column_literal, config: *internal}
-  - {name: default_value, config: *internal}
-  - {name: derived_problem, config: *internal}
-  - {name: derived_rows, config: *internal}
+  - {name: derived_complaint, config: *internal}
+  - {name: derived_steps, config: *internal}
   - {name: derived_text, config: *internal}
-  - {name: digits_past, config: *internal}
   - {name: excerpt, config: *internal}
-  - {name: expand_exponent, config: *internal}
   - {name: extracted_text, config: *internal}
-  - {name: first_steps, config: *internal}
-  - {name: fit_double, config: *internal}
-  - {name: fit_scale, config: *internal}
-  - {name: fit_time, config: *internal}
   - {name: format_codes, config: *internal}
   - {name: format_shape, config: *internal}
   - {name: has_column, config: *internal}
   - {name: in_letter_case, config: *internal}
+  - {name: is_odd, config: *internal}
   - {name: link_derived_columns, config: *internal}
+  - {name: local_time, config: *internal}
   - {name: minutes_to_utc, config: *internal}
   - {name: month_names, config: *internal}
-  - {name: null_words, config: *internal}
+  - {name: number_cast, config: *internal}
+  - {name: number_choice, config: *internal}
+  - {name: number_is_plain, config: *internal}
+  - {name: number_problems, config: *internal}
+  - {name: number_shape, config: *internal}
   - {name: number_steps, config: *internal}
-  - {name: order_date, config: *internal}
-  - {name: plain_boolean, config: *internal}
-  - {name: plain_number, config: *internal}
-  - {name: plain_ordered_time, config: *internal}
-  - {name: plain_time, config: *internal}
-  - {name: problem, config: *internal}
+  - {name: places_kept, config: *internal}
+  - {name: problems, config: *internal}
   - {name: raw, config: *internal}
-  - {name: read_cleaned, config: *internal}
   - {name: read_formats, config: *internal}
-  - {name: read_other_spellings, config: *internal}
-  - {name: read_plain, config: *internal}
   - {name: read_result, config: *internal}
-  - {name: read_text, config: *internal}
   - {name: regex_for, config: *internal}
   - {name: replaced_text, config: *internal}
-  - {name: round_half_up, config: *internal}
-  - {name: settle_marks, config: *internal}
-  - {name: spell_time, config: *internal}
-  - {name: spelling_groups, config: *internal}
-  - {name: split_time, config: *internal}
-  - {name: text_stages, config: *internal}
+  - {name: shown_text, config: *internal}
+  - {name: spelling_steps, config: *internal}
+  - {name: text_cast, config: *internal}
+  - {name: text_choice, config: *internal}
+  - {name: text_is_plain, config: *internal}
+  - {name: text_problems, config: *internal}
+  - {name: text_steps, config: *internal}
   - {name: tidy_text, config: *internal}
+  - {name: time_cast, config: *internal}
+  - {name: time_choice, config: *internal}
   - {name: time_from_text, config: *internal}
   - {name: time_in_format, config: *internal}
+  - {name: time_is_plain, config: *internal}
+  - {name: time_problems, config: *internal}
+  - {name: time_shape, config: *internal}
   - {name: time_steps, config: *internal}
+  - {name: unless_missing, config: *internal}
   - {name: usual_null_words, config: *internal}
   - {name: with_cleaning, config: *internal}
+  - {name: with_default, config: *internal}

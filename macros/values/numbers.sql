@@ -1,153 +1,201 @@
-{#- Numbers. See spellings.sql for how the steps are used. -#}
+{#- Numbers. spellings.sql says what each macro is for. -#}
 
-{% macro plain_number(column, raw) %}
-    {%- set currency = '(?:' ~ assay.regex_for(column.currency) ~ ')?' if column.currency else '' -%}
-    {%- set is_rounded = column.get('round') is not none -%}
-    {%- set places = 30 if column.scale is none or is_rounded else column.scale -%}
-    {#- Before one or two digits, a comma can only be the decimal mark. -#}
-    {%- set comma = '|,[0-9]{1,' ~ [places, 2] | min ~ '}' if places and column.expects_commas else '' -%}
-    {%- set fraction = '(?:[.][0-9]{1,' ~ places ~ '}' ~ comma ~ ')?' if places else '' -%}
-    {#- A column that pandas has held as floats has whole numbers such as 17850.0. -#}
-    {%- set pattern = '^' ~ currency ~ '(-?[0-9]' ~ ('{1,15}' if column.scale is none else '+') ~ fraction ~ ')'
-        ~ ('$' if places else '(?:[.]0)?$') -%}
-    {%- set digits = 'regexp_extract(' ~ raw ~ ', ' ~ assay.literal(pattern) ~ ', 1)' -%}
-    {%- set digits = 'replace(' ~ digits ~ ", ',', '.')" if comma else digits -%}
-    {%- if is_rounded -%}
-        {#- A long number just under a half may be a half with float noise, which is left to the steps. -#}
-        {%- set digits = 'if(length(' ~ raw ~ ') > 16 and ' ~ assay.matches(raw, '[.][0-9]{' ~ column.round ~ '}4[5-9]')
-            ~ ', null, try_cast(' ~ digits ~ ' as decimal(38, ' ~ column.round ~ ')))' -%}
-    {%- endif -%}
-    {%- set value = 'try_cast(' ~ digits ~ ' as ' ~ column.type ~ ')' -%}
-    {%- if places < 3 or column.mark == "'.'" -%}
-        {%- do return(value) -%}
-    {%- endif -%}
-    {#- 1.234 is plain only where the point is known to be the decimal mark. -#}
-    {%- do return('case when ' ~ column.mark ~ " = '.' or " ~ raw ~ " not like '%.___' then " ~ value ~ ' end') -%}
+{#- 1.234 is plain only where the point is declared to be the decimal mark, and 007 is not plain in a key. -#}
+{% macro number_is_plain(column, text) -%}
+    {%- set places = column['round'] if column['round'] is number else 30 if column.scale is none else column.scale -%}
+    {%- set lengths = ['1,' ~ places] if places < 3 or column.decimal_mark == '.' else ['1,2'] + ['4,' ~ places] * (places > 3) -%}
+    {%- set whole = '0' if not column.whole_digits else '[0-9]{1,%d}' % column.whole_digits if not column.is_compared
+        else '(0|[1-9][0-9]{0,%d})' % (column.whole_digits - 1) -%}
+    {%- set fraction = '([%s]([0-9]{%s}))?' % (column.decimal_mark or '.', lengths | join('}|[0-9]{')) if places else '' -%}
+    {{- assay.matches(text, '^-?' ~ whole ~ fraction ~ '\\z') -}}
+{%- endmacro %}
+
+
+{% macro number_cast(column, text) -%}
+try_cast({{ 'replace(' ~ text ~ ", ',', '.')" if column.decimal_mark == ',' else text }} as {{ column.type }})
+{%- endmacro %}
+
+
+{% macro number_steps(columns, source) -%}
+numbers as (
+
+    select
+        *,
+        if(
+            column_name in ({{ assay.literals(columns | map(attribute='name')) | join(', ') }}),
+            replace(lower(cleaned_text), chr(8722), '-'),
+            null
+        ) as number_text
+    from {{ source }}
+
+),
+
+without_currency as (
+
+    select
+        *,
+        {% call(column) assay.by_column(columns) -%}
+            {%- set sign = assay.regex_for(column.currency | trim | lower) -%}
+            {{ assay.replace_matches('number_text', '^([-+( ]*){0} *(.*)$|^(.*?) *{0} *([-)]?)$'.format(sign), '\\1\\2\\3\\4')
+                if column.currency else 'number_text' }}
+        {%- endcall %} as bare_number
+    from numbers
+
+),
+
+-- (5), - 5 and 5- are all -5.
+with_sign as (
+
+    select *, {{ assay.replace_matches('bare_number', '^(?:[(] *(.*?) *[)]|- *(.*)|(.*?) *-)$', '-\\1\\2\\3') }} as signed_number
+    from without_currency
+
+),
+
+-- With no setting the mark is the point, unless the file has semicolons or the column has a decimal comma.
+with_mark as (
+
+    select
+        *,
+        {{ assay.matches('signed_number', '^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$') }} as has_two_readings,
+        {% call(column) assay.by_column(columns) -%}
+            {%- if column.decimal_mark -%}
+'{{ column.decimal_mark }}'
+            {%- else -%}
+case
+    when _separator = ';' then null
+    when not bool_or(number_text is not null and suggests is not null) over (partition by _batch, column_name) then '.'
+end
+            {%- endif -%}
+        {%- endcall %} as decimal_mark
+    from with_sign
+
+),
+
+-- The thousands marks go, and the decimal mark becomes a point.
+without_marks as (
+
+    select
+        *,
+        case
+            when has_two_readings and decimal_mark = ',' then translate(signed_number, ',.+', '.')
+            when {{ assay.matches('signed_number', assay.number_shape('.', ',')) }}
+                then translate(signed_number, '., ''’+', '.')
+            when {{ assay.matches('signed_number', assay.number_shape(',', '.')) }}
+                then translate(signed_number, ',. ''’+', '.')
+        end as digits
+    from with_mark
+
+),
+
+with_exponent as (
+
+    select
+        *,
+        try_cast(digits as double) as rough_value,
+        try_cast(split_part(digits, 'e', 2) as integer) as exponent,
+        rpad('', 40, '0') || translate(split_part(digits, 'e', 1), '-.', '') || rpad('', 40, '0') as padded_digits,
+        40 + length(regexp_extract(digits, '^-?([0-9]*)', 1)) as whole_length
+    from without_marks
+
+),
+
+-- An exponent is written out, and the zeros that lead and trail go: 0.50e2 is 50.
+written_out as (
+
+    select
+        *,
+        if(starts_with(digits, '-'), '-', '') || ltrim(substr(padded_digits, 1, point_at), '0') as whole_part,
+        rtrim(substr(padded_digits, point_at + 1), '0') as fraction_part
+    from (
+        select *, whole_length + if(abs(exponent) <= 40, exponent, 0) as point_at from with_exponent
+    ) as shifted
+
+),
+
+-- The digits that the type has no place for, as far as the 16th significant one. Later ones are float noise.
+with_excess as (
+
+    select
+        *,
+        substr(substr(fraction_part, places + 1) || '0000000000000000', 1, greatest(1, 16 - kept_digits)) as excess
+    from (
+        select *, length(ltrim(ltrim(whole_part, '-') || rpad(fraction_part, places, '0'), '0')) as kept_digits
+        from (
+            select *, {% call(column) assay.by_column(columns) %}{{ assay.places_kept(column) }}{% endcall %} as places
+            from written_out
+        ) as with_places
+    ) as with_kept_digits
+
+),
+
+-- A half goes away from zero, as does a half with float noise. Without `round`, only noise gets this far.
+numbers_read as (
+
+    select
+        *,
+        {% call(column) assay.by_column(columns) -%}
+            {%- if column.scale is none -%}
+digits
+            {%- else -%}
+cast(try_cast(
+    whole_part || '.' || rpad(fraction_part, places, '0') || if({{ assay.matches('excess', '^([5-9]|49*[5-9]$)') }}, '5', '0')
+    as decimal(38, {{ assay.places_kept(column) }})
+) as varchar)
+            {%- endif -%}
+        {%- endcall %} as plain_number,
+        length(regexp_extract(digits, '^-?(0*)[0-9]', 1)) as lost_number
+    from with_excess
+
+)
+{%- endmacro %}
+
+
+{% macro places_kept(column) %}
+    {%- do return(column['round'] if column['round'] is number else column.scale or 0) -%}
 {% endmacro %}
 
 
-{% macro regex_for(text) %}
-    {%- do return(modules.re.sub('([][\\\\.^$*+?(){}|])', '\\\\\\1', text)) -%}
+{#- A number with this decimal mark. Its thousands may be grouped by the other mark, by spaces or by apostrophes. -#}
+{% macro number_shape(mark, other) %}
+    {%- set grouped = "[1-9][0-9]{0,2}((G[0-9]{3})+|( [0-9]{3})+|(['’][0-9]{3})+)"
+        ~ ('|[1-9][0-9]?(G[0-9]{2})+G[0-9]{3}' if mark == '.' else '') -%}
+    {%- set shape = '^[-+]?(([0-9]+(P[0-9]*)?|P[0-9]+)(e[-+]?[0-9]{1,3})?|(' ~ grouped ~ ')(P[0-9]*)?)$' -%}
+    {%- do return(shape.replace('P', '[' ~ mark ~ ']').replace('G', '[' ~ other ~ ']')) -%}
 {% endmacro %}
 
 
-{#- The first character of `v` is the column's decimal mark, or ? where the file leaves it in doubt. -#}
-{% macro number_steps(column) %}
-    {%- set steps = [
-        ('Tidy the text. Its first character is the decimal mark, or ? if that is in doubt.',
-            'substr(v, 1, 1) || lower(' ~ assay.tidy_text('substr(v, 2)') ~ ')'),
-        ('Some words mean missing.',
-            'case when substr(v, 2) not in (' ~ assay.null_words(column) ~ ") then replace(v, chr(8722), '-') end"),
+{% macro number_problems(column) %}
+    {%- set problems = [
+        ('ambiguous', 'has_two_readings and decimal_mark is null', 'could have a decimal mark or a thousands mark: set decimal_mark'),
+        ('not_a_number', 'number_text is not null and digits is null', 'is not a number'),
     ] -%}
-    {%- if column.currency -%}
-        {%- set sign = assay.regex_for(column.currency | trim | lower) -%}
-        {%- do steps.append(('Drop the currency.', assay.replace_matches(
-            'v', '^(.[-+( ]*)' ~ sign ~ ' *(.*)$|^(.+?) *' ~ sign ~ ' *([-)]?)$', '\\1\\2\\3\\4'
-        ))) -%}
-    {%- endif -%}
-    {%- do steps.append(('(5), - 5 and 5- are -5.', assay.replace_matches(
-        'v', '^(.)(?:[(] *(.*?) *[)]|- *(.*)|(.*?) *-)$', '\\1-\\2\\3\\4'
-    ))) -%}
-    {%- do steps.append(('Settle the decimal mark, and drop the thousands marks.', assay.settle_marks())) -%}
     {%- if column.scale is none -%}
-        {%- do return(steps + [('Refuse what a double cannot hold.', assay.fit_double())]) -%}
+        {%- do return(problems + [
+            ('out_of_range', 'digits is not null and not coalesce(' ~ assay.dialect().is_finite.format('rough_value')
+                ~ ', false) or rough_value = 0 and ' ~ assay.matches('digits', '^[^e]*[1-9]'), 'is out of range for a double'),
+            ('too_many_digits', assay.matches('digits', '^-?0*[1-9][0-9]{14,}[1-9]'), 'has more digits than a double keeps'),
+        ]) -%}
     {%- endif -%}
-    {%- do return(steps + [
-        ('Write out an exponent. A spreadsheet cuts the digits of long whole numbers that way.', assay.expand_exponent()),
-        ('Drop the zeros that lead and trail.', "if(starts_with(v, '_'), v, "
-            ~ assay.replace_matches('v', '^(-?)0*([0-9]*)(?:[.]([0-9]*?)0*)?$', '\\1\\2.\\3') ~ " || '0')"),
-        ('Round away float noise, past the 15th significant digit, and nothing else.', assay.fit_scale(column))
-            if column.get('round') is none else ('Round half up, taking a half with float noise for a half.', assay.round_half_up(column.round)),
-        ('Refuse what is too large.', "if(starts_with(v, '_') or v is null or try_cast(v as " ~ column.type
-            ~ ') is not null, v, ' ~ assay.problem('is too large for ' ~ column.type) ~ ')'),
+    {%- set is_noise = assay.matches('excess', '^(0*[0-4]|9*[5-9])$') ~ " and (kept_digits > 0 or starts_with(excess, '9'))" -%}
+    {%- do return(problems + [
+        ('out_of_range', 'abs(exponent) > 40', 'is out of range'),
+        ('cut_short', 'exponent is not null and abs(rough_value) >= 1e11 and rough_value = floor(rough_value)',
+            'has lost digits to an exponent: export the column as text'),
+    ] + [
+        ('too_many_places', 'length(fraction_part) > places and not (' ~ is_noise ~ ')',
+            'has more than ' ~ assay.counted(column.scale, 'decimal place') if column.scale else 'is not a whole number'),
+    ] * (column['round'] is not number) + [
+        ('too_large', 'digits is not null and try_cast(plain_number as ' ~ column.type ~ ') is null', 'is too large for ' ~ column.type),
     ]) -%}
 {% endmacro %}
 
 
-{% macro settle_marks() -%}
-    {%- set shapes = {} -%}
-    {%- for point, group in {'.': ',', ',': '.'}.items() -%}
-        {%- set grouped = '[1-9][0-9]{0,2}((G[0-9]{3})+|( [0-9]{3})+|([\'’][0-9]{3})+)|[1-9][0-9]?(G[0-9]{2})+G[0-9]{3}'
-            if point == '.' else '[1-9][0-9]{0,2}((G[0-9]{3})+|( [0-9]{3})+|([\'’][0-9]{3})+)' -%}
-        {%- set shape = '^.[-+]?(([0-9]+(P[0-9]*)?|P[0-9]+)(e[-+]?[0-9]{1,3})?|(' ~ grouped ~ ')(P[0-9]*)?)$' -%}
-        {%- do shapes.update({point: shape.replace('P', '[' ~ point ~ ']').replace('G', '[' ~ group ~ ']')}) -%}
-    {%- endfor -%}
-case
-    when {{ assay.matches('v', '^.[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$') }} then case substr(v, 1, 1)
-        when '?' then {{ assay.problem('could have a decimal mark or a thousands mark: set decimal_mark', 'is_unambiguous') }}
-        when '.' then translate(substr(v, 2), '.,+', '.')
-        else translate(substr(v, 2), ',.+', '.')
-    end
-    when {{ assay.matches('v', shapes['.']) }}
-        then translate(substr(v, 2), '., ''’+', '.')
-    when {{ assay.matches('v', shapes[',']) }}
-        then translate(substr(v, 2), ',. ''’+', '.')
-    when v is not null then {{ assay.problem('is not a number') }}
-end
-{%- endmacro %}
-
-
-{% macro fit_double() -%}
-case
-    when starts_with(v, '_') or v is null then v
-    when not {{ assay.dialect().is_finite.format("coalesce(try_cast(v as double), cast('NaN' as double))") }}
-        or (try_cast(v as double) = 0 and {{ assay.matches('v', '^[^e]*[1-9]') }})
-        then {{ assay.problem('is out of range for a double') }}
-    when {{ assay.matches('v', '^-?0*[1-9][0-9]{14,}[1-9]') }}
-        then {{ assay.problem('has more digits than a double keeps') }}
-    else v
-end
-{%- endmacro %}
-
-
-{% macro expand_exponent() -%}
-    {%- set exponent = "try_cast(split_part(v, 'e', 2) as integer)" -%}
-    {%- set digits = "rpad('', 40, '0') || translate(split_part(v, 'e', 1), '-.', '') || rpad('', 40, '0')" -%}
-    {%- set point = "40 + length(regexp_extract(v, '^-?([0-9]*)', 1)) + " ~ exponent -%}
-case
-    when starts_with(v, '_') or v is null or strpos(v, 'e') = 0 then v
-    when abs({{ exponent }}) > 40 then {{ assay.problem('is out of range') }}
-    when abs(try_cast(v as double)) >= 1e11 and try_cast(v as double) = floor(try_cast(v as double))
-        then {{ assay.problem('has lost digits to an exponent: export the column as text') }}
-    else if(starts_with(v, '-'), '-', '')
-        || substr({{ digits }},
-            1, {{ point }})
-        || '.'
-        || substr({{ digits }},
-            1 + {{ point }})
-end
-{%- endmacro %}
-
-
-{#- The digits of `v` past these decimal places; how many significant ones come before; and the former up to the 16th. -#}
-{% macro digits_past(places) %}
-    {%- set excess = "substr(split_part(v, '.', 2), " ~ (places + 1) ~ ')' -%}
-    {%- set kept = "length(ltrim(translate(substr(v, 1, strpos(v, '.') + " ~ places ~ "), '-.', ''), '0'))" -%}
-    {%- do return((excess, kept, 'substr(' ~ excess ~ " || '000000000000000', 1, greatest(1, 16 - " ~ kept ~ '))')) -%}
+{#- 12,5 and 0,125 and 1.234.567 show that the mark is a comma. -#}
+{% macro number_choice(column) %}
+    {%- set shows = '[{0}]([0-9]{{1,2}}|[0-9]{{4,}})[^0-9,.]*$|(^[^0-9]*0|[0-9][^{0}]?[0-9]{{3}})[{0}][0-9]{{3}}|[0-9]([{1}][0-9]{{3}}){{2}}' -%}
+    {%- set own, other = (',', '.') if column.decimal_mark == ',' else ('.', ',') -%}
+    {%- do return({
+        'setting': 'decimal_mark', 'own': own, 'other': other, 'is_decided': '^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$',
+        'shows_own': shows.format(own, other), 'shows_other': '^[^0-9]*[0-9][^a-z]*$|' * 0 ~ shows.format(other, own),
+    }) -%}
 {% endmacro %}
-
-
-{% macro round_half_up(places) -%}
-    {%- set significant = assay.digits_past(places)[2] -%}
-case
-    when starts_with(v, '_') or v is null then v
-    else coalesce(cast(try_cast(
-        split_part(v, '.', 1) || '.' || substr(split_part(v, '.', 2) || rpad('', {{ places }}, '0'), 1, {{ places }})
-        || if({{ assay.matches(significant, '^([5-9]|49*[5-9]$)') }}, '5', '0')
-    as decimal(38, {{ places }})) as varchar), 'too large')
-end
-{%- endmacro %}
-
-
-{#- Noise is a run of 0s or of 9s from the end of the scale up to the 15th significant digit. -#}
-{% macro fit_scale(column) -%}
-    {%- set excess, kept, significant = assay.digits_past(column.scale) -%}
-case
-    when starts_with(v, '_') or v is null then v
-    when {{ excess }} in ('', '0') or (
-        {{ assay.matches(significant, '^(0*[0-4]|9*[5-9])$') }}
-        and ({{ kept }} > 0 or starts_with({{ excess }}, '9'))
-    ) then coalesce(cast(try_cast(v as decimal(38, {{ column.scale }})) as varchar), 'too large')
-    else {{ assay.problem('has more than ' ~ assay.counted(column.scale, 'decimal place') if column.scale else 'is not a whole number') }}
-end
-{%- endmacro %}

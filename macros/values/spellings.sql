@@ -1,16 +1,132 @@
 {#-
-    Reading numbers, times and booleans. A bare try_cast rounds, guesses, and differs by engine.
+    From a cell's text to the plain spelling of its value, or to a problem. A bare try_cast rounds,
+    guesses, and differs by engine, so it is only ever given a plain spelling.
 
-    A value in its plainest spelling is cast at once. Any other goes through steps that rewrite it,
-    as `v`, into one of: that plainest spelling; NULL, for missing; or a problem, which starts with `_`.
-    Columns that are read alike share one pass over an array, so that the steps are written once
-    however many columns there are: Athena has no SQL functions, and a limit on a query's length.
+    Each family of types (text, number, time, boolean) has a file with these macros:
+
+    <family>_is_plain(column, text)    true for a spelling that needs no work, and so is sure to cast
+    <family>_cast(column, text)        the typed value of a plain spelling
+    <family>_steps(columns, source)    CTEs that end in `<family>s_read`, which has `plain_<family>`
+    <family>_problems(column)          (code, condition, words) for each way in which those steps can fail
+    <family>_choice(column)            the setting, if any, that chooses between two readings
 -#}
 
-{#- `check` ends the name of the broken check, after the column's name. -#}
-{% macro problem(words, check='is_readable') %}
-    {%- do return(assay.literal('_' ~ check ~ '|' ~ words)) -%}
+{% macro is_odd(column, text) %}
+    {%- set tests = ['true' if column.cleaning else 'not ' ~ assay[column.family ~ '_is_plain'](column, text)] -%}
+    {%- do tests.append('lower(' ~ text ~ ') in (' ~ assay.literals(column.null_values) | join(', ') ~ ')') if column.null_values -%}
+    {%- do return(text ~ " <> '' and " ~ (tests[0] if tests | length == 1 else '(' ~ tests | join(' or ') ~ ')')) -%}
 {% endmacro %}
+
+
+{#-
+    The CTEs from `source`, which has _batch, _separator, column_name and spelling, to `spellings`, which adds:
+
+    plain       the plain spelling, or '' if there is no value
+    problem     a code, with `complaint` for its words and `fault` for the built-in check that it breaks
+    lost        what the type leaves out: a number's leading zeros, or microseconds of a time
+    suggests    the setting under which the spelling would make sense, if that is not the one in force
+-#}
+{% macro spelling_steps(columns, source) -%}
+    {%- set families = columns | rejectattr('family', '==', 'text') | groupby('family') -%}
+tidied as (
+
+    select *, {{ assay.tidy_text('spelling') }} as tidy
+    from {{ source }}
+
+),
+
+-- Some words mean that the value is missing.
+present as (
+
+    select
+        *,
+        {% call(column) assay.by_column(columns) %}{{ assay.unless_missing(column, 'tidy') }}{% endcall %} as present_text
+    from tidied
+
+),
+
+{{ assay.cleaning_steps(columns, 'present') }},
+
+-- A spelling that makes sense only under another setting is evidence about its whole file.
+suggestive as (
+
+    select
+        *,
+        {% call(column) assay.by_column(columns, 'cast(null as varchar)') -%}
+            {%- for choice in [assay[column.family ~ '_choice'](column)] if choice -%}
+                if({{ assay.matches('cleaned_text', choice.shows_other) }}, '{{ choice.other }}', null)
+            {%- endfor -%}
+        {%- endcall %} as suggests
+    from cleaned
+
+),
+{% for family, members in families %}
+{{ assay[family ~ '_steps'](members, 'suggestive' if loop.first else loop.previtem[0] ~ 's_read') }},
+{% endfor %}
+diagnosed as (
+
+    select
+        *,
+        {% call(column) assay.by_column(columns, 'cast(null as varchar)') -%}
+            {%- for code, condition, _ in assay.problems(column) -%}
+                {{ 'case\n    when mapped is not null then null' if loop.first and column.cleaning and column.cleaning.map else 'case' if loop.first }}
+    when {{ condition }} then '{{ code }}'{{ '\nend' if loop.last }}
+            {%- endfor -%}
+        {%- endcall %} as problem
+    from {{ families[-1][0] ~ 's_read' if families else 'suggestive' }}
+
+),
+
+spellings as (
+
+    select
+        *,
+        if(problem is null, coalesce(mapped, {% for family, _ in families %}plain_{{ family }}, {% endfor %}cleaned_text, ''), '') as plain,
+        if(problem is null, null, column_name || if(problem = 'ambiguous', '_is_unambiguous', '_is_readable')) as fault,
+        {% call(column) assay.by_column(columns, 'cast(null as varchar)') -%}
+            {%- for code, _, words in assay.problems(column) -%}
+                {{ 'case problem' if loop.first }}
+    when '{{ code }}' then {{ assay.literal(words) }}{{ '\nend' if loop.last }}
+            {%- endfor -%}
+        {%- endcall %} as complaint,
+        {% call(column) assay.by_column(columns, 'cast(null as bigint)') -%}
+            {{ 'nullif(cast(lost_' ~ column.family ~ ' as bigint), 0)' if column.is_compared }}
+        {%- endcall %} as lost
+    from diagnosed
+
+)
+{%- endmacro %}
+
+
+{% macro problems(column) %}
+    {%- do return(assay.cleaning_problems(column) + assay[column.family ~ '_problems'](column)) -%}
+{% endmacro %}
+
+
+{#-
+    One expression for a table of many columns' texts. The caller's block gives each column's SQL, and columns
+    with the same SQL share a branch. One with none gets `otherwise`.
+-#}
+{% macro by_column(columns, otherwise=none) -%}
+    {%- set branches = {} -%}
+    {%- for column in columns -%}
+        {%- do branches.setdefault(caller(column) | trim, []).append(column.name) -%}
+    {%- endfor -%}
+    {%- do branches.pop('', none) -%}
+    {%- if not branches or (branches | length == 1 and not otherwise) -%}
+        {{ (branches | first if branches else otherwise) | indent(8) }}
+    {%- else -%}
+        case
+        {%- for sql, names in branches.items() %}
+            when column_name in ({{ assay.literals(names) | join(', ') }}) then
+                {{ sql | indent(16) }}
+        {%- endfor %}
+        {%- if otherwise and 'null' not in otherwise %}
+            else {{ otherwise }}
+        {%- endif %}
+        end
+    {%- endif -%}
+{%- endmacro %}
 
 
 {% macro usual_null_words() %}
@@ -18,81 +134,9 @@
 {% endmacro %}
 
 
-{% macro null_words(column) %}
-    {%- do return(assay.literals(assay.usual_null_words() + column.null_values) | join(', ')) -%}
-{% endmacro %}
-
-
-{#- The value if it has its plainest spelling, and otherwise NULL. -#}
-{% macro read_plain(column, text=none) %}
-    {%- set text = text or assay.raw(column) -%}
-    {%- set value = assay['plain_' ~ column.family](column, text) -%}
-    {%- if column.null_values -%}
-        {%- do return('case when lower(' ~ text ~ ') not in ('
-            ~ assay.literals(column.null_values) | join(', ') ~ ') then ' ~ value ~ ' end') -%}
-    {%- endif -%}
-    {%- do return(value) -%}
-{% endmacro %}
-
-
-{#- Lists of columns that are read alike. -#}
-{% macro spelling_groups(columns) %}
-    {%- set groups = {} -%}
-    {%- for column in columns if column.family != 'text' and not column.formats -%}
-        {%- set alike = tojson([
-            column.type, column.null_values, column.get('currency'), column.get('date_order'), column.get('time_zone'),
-            column.get('round'),
-        ]) -%}
-        {%- do groups.setdefault(alike, []).append(column) -%}
-    {%- endfor -%}
-    {%- set batches = [] -%}
-    {%- for group in groups.values() -%}
-        {%- do batches.extend(group | batch(50)) -%}
-    {%- endfor -%}
-    {%- do return(batches) -%}
-{% endmacro %}
-
-
-{#- An array with the outcome of the steps for each of the columns; NULL if all are plain or empty. -#}
-{% macro read_other_spellings(columns) -%}
-    {%- set sql = assay.dialect() -%}
-    {%- set steps = assay[columns[0].family ~ '_steps'](columns[0]) -%}
-    {%- set cells = [] -%}
-    {%- for column in columns -%}
-        {%- set mark = column.mark ~ ' || ' if column.family == 'number' else '' -%}
-        {%- do cells.append('if(_plain_' ~ column.number ~ ' is null, ' ~ mark ~ assay.cleaned_text(column) ~ ', null)') -%}
-    {%- endfor -%}
-case when {% for column in columns %}{{ ' or ' if not loop.first }}_plain_{{ column.number }} is null and {{ assay.cleaned_text(column) }} <> ''{% endfor %}
-    then {{ (sql.transform ~ '(') * steps | length }}
-    {{ assay.array_of(cells, ',\n        ') }},
-    {%- for comment, step in steps %}
-    -- {{ comment }}
-    {{ sql['lambda'].format('v') }} {{ step | trim | indent(4) }}){{ ',' if not loop.last }}
-    {%- endfor %}
-end
-{%- endmacro %}
-
-
-{% macro plain_boolean(column, raw) %}
-    {%- do return('try_cast(regexp_extract(' ~ raw ~ ", '^(true|false|True|False|TRUE|FALSE|0|1)$', 1) as boolean)") -%}
-{% endmacro %}
-
-
-{% macro boolean_steps(column) %}
-    {%- set read -%}
-case
-    when v in ('true', 't', 'yes', 'y', '1', '1.0') then 'true'
-    when v in ('false', 'f', 'no', 'n', '0', '0.0') then 'false'
-    when v is not null then {{ assay.problem('is not true or false') }}
-end
-    {%- endset -%}
-    {%- do return(assay.first_steps(column) + [('Read the word.', read)]) -%}
-{% endmacro %}
-
-
-{% macro first_steps(column) %}
-    {%- do return([
-        ('Tidy the text.', 'lower(' ~ assay.tidy_text('v') ~ ')'),
-        ('Some words mean missing.', 'case when v not in (' ~ assay.null_words(column) ~ ') then v end'),
-    ]) -%}
+{#- A word such as `none` is not missing if the column's `map` gives it a meaning. -#}
+{% macro unless_missing(column, text) %}
+    {%- set words = (([] if column.family == 'text' else assay.usual_null_words()) + column.null_values)
+        | reject('in', column.cleaning.mapped_words if column.cleaning else []) | list -%}
+    {%- do return('if(lower({0}) in ({1}), null, {0})'.format(text, assay.literals(words) | join(', ')) if words else text) -%}
 {% endmacro %}

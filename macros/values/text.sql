@@ -1,17 +1,31 @@
-{#- No-break spaces become spaces and zero-width ones go; then the text is trimmed and put in NFC. Empty is NULL. -#}
-{% macro tidy_text(value) %}
-    {%- do return(adapter.dispatch('tidy_text', 'assay')(value)) -%}
+{#- Text. spellings.sql says what each macro is for. -#}
+
+{% macro text_is_plain(column, text) -%}
+{{ assay.dialect().is_trim_ascii.format(text) }}
+{%- endmacro %}
+
+
+{% macro text_cast(column, text) -%}
+{{ column.letter_case ~ '(' ~ text ~ ')' if column.letter_case else text }}
+{%- endmacro %}
+
+
+{% macro text_problems(column) %}{% do return([]) %}{% endmacro %}
+
+
+{#- Under a Western encoding, UTF-8 decodes without an error, and é comes out as Ã©. -#}
+{% macro text_choice(column) %}
+    {%- set tail = '[\\x{80}-\\x{bf}\\x{152}-\\x{2dc}\\x{2013}-\\x{2122}]' -%}
+    {%- do return({
+        'setting': 'encoding', 'own': column.encoding, 'other': 'utf-8', 'is_decided': '[^ -~]',
+        'shows_other': '[ÂÃ]' ~ tail ~ '|â€' ~ tail, 'shows_own': '[\\x{c0}-\\x{ff}]([ -~]|$)',
+    } if column.encoding and not modules.re.match('(?i)utf|u8', column.encoding) else none) -%}
 {% endmacro %}
 
 
-{% macro read_text(column) %}
-    {%- set text = assay.tidy_text(assay.raw(column)) -%}
-    {%- set value = column.letter_case ~ '(' ~ text ~ ')' if column.letter_case else text -%}
-    {%- if column.null_values -%}
-        {%- do return('case when lower(' ~ text ~ ') not in (' ~ assay.literals(column.null_values) | join(', ')
-            ~ ') then ' ~ value ~ ' end') -%}
-    {%- endif -%}
-    {%- do return(value) -%}
+{#- No-break spaces become spaces and zero-width ones go; then the text is trimmed and put in NFC. Empty is NULL. -#}
+{% macro tidy_text(value) %}
+    {%- do return(adapter.dispatch('tidy_text', 'assay')(value)) -%}
 {% endmacro %}
 
 
@@ -21,7 +35,18 @@
 {% endmacro %}
 
 
+{#- What a rule on text sees of a column: its text as it came, or its value if it is derived. -#}
+{% macro shown_text(column) %}
+    {%- do return(assay.derived_text(column) if column.expression else assay.raw(column)) -%}
+{% endmacro %}
+
+
 {#- The start of a text, on one line, to quote in a reason. -#}
-{% macro excerpt(value, length) %}
-    {%- do return("replace(replace(substr(coalesce(" ~ value ~ ", ''), 1, " ~ length ~ "), chr(13), ''), chr(10), ' ')") -%}
+{% macro excerpt(value, length=100) -%}
+replace(replace(substr(coalesce({{ value }}, ''), 1, {{ length }}), chr(13), ''), chr(10), ' ')
+{%- endmacro %}
+
+
+{% macro regex_for(text) %}
+    {%- do return(modules.re.sub('([][\\\\.^$*+?(){}|])', '\\\\\\1', text)) -%}
 {% endmacro %}

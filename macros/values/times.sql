@@ -1,39 +1,214 @@
-{#- Dates and timestamps. See spellings.sql for how the steps are used. -#}
-
-{% macro plain_time(column, raw) %}
-    {%- set pattern = '^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}' -%}
-    {%- if column.type == 'timestamp' -%}
-        {%- set pattern = pattern ~ '[ T](?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]{1,3})?'
-            ~ ('Z?' if column.time_zone in [none, 'UTC'] else '') ~ ')?' -%}
-    {%- endif -%}
-    {%- set otherwise = assay.plain_ordered_time(column, raw) if column.date_order in ['dmy', 'mdy'] else 'null' -%}
-    {%- do return('if(' ~ assay.matches(raw, pattern ~ '$') ~ ', try_cast(' ~ raw ~ ' as ' ~ column.type ~ '), ' ~ otherwise ~ ')') -%}
-{% endmacro %}
-
+{#- Dates and timestamps. spellings.sql says what each macro is for. -#}
 
 {#- Where `date_order` is set, a spreadsheet's 20/08/2026 9:05 is plain too. -#}
-{% macro plain_ordered_time(column, raw) %}
-    {%- set date = '^([0-9]{1,2})[-./]([0-9]{1,2})[-./]([1-9][0-9]{3})' -%}
-    {%- set time = '(?: (?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9])?)?' if column.type == 'timestamp' else '' -%}
-    {%- set iso = assay.replace_matches(raw, date, '\\3-\\2-\\1' if column.date_order == 'dmy' else '\\3-\\1-\\2') -%}
-    {%- do return('if({}, cast(try_cast({} as timestamp) as {}), null)'.format(assay.matches(raw, date ~ time ~ '$'), iso, column.type)) -%}
+{% macro time_is_plain(column, text) -%}
+    {%- set clock = ':[0-5][0-9](:[0-5][0-9]{})?)?' if column.type == 'timestamp' else none -%}
+    {%- set shapes = ['[1-9][0-9]{3}-' ~ assay.calendar_days('{month}-{day}') ~ ('([ T]([01][0-9]|2[0-3])'
+        ~ clock.format('([.][0-9]{1,3})?' ~ ('Z?' if column.time_zone in [none, 'UTC'] else '')) if clock else '')] -%}
+    {%- if column.date_order in ['dmy', 'mdy'] -%}
+        {%- set days = assay.calendar_days('{day}[-./]{month}' if column.date_order == 'dmy' else '{month}[-./]{day}', '0?') -%}
+        {%- do shapes.append(days ~ '[-./][1-9][0-9]{3}' ~ ('( ([01]?[0-9]|2[0-3])' ~ clock.format('') if clock else '')) -%}
+    {%- endif -%}
+    {{- assay.matches(text, '^(' ~ shapes | join('|') ~ ')\\z') -}}
+{%- endmacro %}
+
+
+{#- A pattern for the days that every year has. -#}
+{% macro calendar_days(layout, zero='0') %}
+    {%- set days = [] -%}
+    {%- for month, day in [('(Z[1-9]|1[0-2])', '(Z[1-9]|1[0-9]|2[0-8])'), ('(Z[13-9]|1[0-2])', '(29|30)'), ('(Z[13578]|1[02])', '31')] -%}
+        {%- do days.append(layout.format(month=month, day=day).replace('Z', zero)) -%}
+    {%- endfor -%}
+    {%- do return('(' ~ days | join('|') ~ ')') -%}
 {% endmacro %}
 
 
-{% macro time_steps(column) %}
-    {%- set weekday = '(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?' -%}
-    {%- set words = assay.replace_matches('v', '^' ~ weekday ~ '[., ]+|([0-9])(?:st|nd|rd|th)\\b', '\\6') -%}
-    {%- do return(assay.first_steps(column) + [
-        ('Drop a weekday, and the th of 20th.', words),
-        ('20260820 and 20aug2026 get separators.', assay.replace_matches('v',
-            '^((?:19|20)[0-9]{2})([0-9]{2})([0-9]{2})($|[ t].*)|^([0-9]{1,2})([a-z]{3})([0-9]{2}.*)',
-            '\\1\\5-\\2\\6-\\3\\4\\7')),
-        ('Split into three date parts, hour, minute, second, milliseconds, am or pm, and offset.', assay.split_time()),
-        ('Put the date parts in order: year, month, day. Then the time, and the offset.', assay.order_date(column)),
-        ('Write the time as the engines read it.', assay.spell_time()),
-        ('Move a time with an offset to ' ~ (column.time_zone or 'UTC') ~ '.', assay.apply_offset(column)),
-        ('Refuse what is not on the calendar.', assay.fit_time(column)),
-    ]) -%}
+{% macro time_cast(column, text) -%}
+    {%- if column.date_order in ['dmy', 'mdy'] -%}
+        {%- set text = assay.replace_matches(text, '^(\\d\\d?)\\D(\\d\\d?)\\D(\\d{4})', '\\3-\\2-\\1' if column.date_order == 'dmy' else '\\3-\\1-\\2') -%}
+    {%- endif -%}
+try_cast({{ assay.dialect().iso_time.format(text) if column.type == 'timestamp' else text }} as {{ column.type }})
+{%- endmacro %}
+
+
+{% macro time_steps(columns, source) -%}
+    {%- set sql = assay.dialect() -%}
+    {%- set weekday = '(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?' -%}
+    {%- set free = columns | rejectattr('formats') | map(attribute='name') | list -%}
+-- A weekday goes, and so does the th of 20th.
+times as (
+
+    select
+        *,
+        if(
+            column_name in ({{ assay.literals(free or ['']) | join(', ') }}),
+            {{ assay.replace_matches('lower(cleaned_text)', '^' ~ weekday ~ '[., ]+|([0-9])(?:st|nd|rd|th)\\b', '\\1') }},
+            null
+        ) as time_text
+    from {{ source }}
+
+),
+
+-- 20260820 and 20aug2026 get separators.
+separated as (
+
+    select
+        *,
+        {{ assay.replace_matches('time_text',
+            '^((?:19|20)[0-9]{2})([0-9]{2})([0-9]{2})($|[ t].*)|^([0-9]{1,2})([a-z]{3})([0-9]{2}.*)', '\\1\\5-\\2\\6-\\3\\4\\7') }}
+            as separated_time
+    from times
+
+),
+
+-- Text of any other shape gives nine empty parts.
+split_up as (
+
+    select
+        *,
+        {%- for name in ['first_part', 'second_part', 'third_part', 'hours', 'minutes', 'seconds', 'second_fraction', 'half_of_day', 'zone_offset'] %}
+        parts[{{ loop.index }}] as {{ name }},
+        {%- endfor %}
+        try_cast(parts[1] as integer) as first_number,
+        try_cast(parts[2] as integer) as second_number
+    from (
+        select *, split({{ assay.replace_matches('separated_time', assay.time_shape(), '\\1|\\2|\\3|\\4|\\5|\\6|\\7|\\8|\\9') }}, '|') as parts
+        from separated
+    ) as with_parts
+
+),
+
+-- The order of the date's parts, or NULL if it could be either.
+ordered as (
+
+    select
+        *,
+        {% call(column) assay.by_column(columns) -%}
+case
+    when first_number is not null and length(first_part) = 4 then 'ymd'
+            {%- if column.date_order %}
+    when first_number is null then 'mdy'
+    when second_number is null{{ ' and length(third_part) = 4' if column.date_order == 'ymd' }} then 'dmy'
+    else '{{ column.date_order }}'
+            {%- else %}
+    when length(third_part) = 2 and least(coalesce(first_number, 1), coalesce(second_number, 1)) between 1 and 12 then null
+    when first_number is null or second_number > 12 then 'mdy'
+    when second_number is null or first_number > 12 or first_number = second_number then 'dmy'
+    when first_number = 0 or second_number = 0 or length(third_part) < 4 then 'dmy'
+            {%- endif %}
+end
+        {%- endcall %} as part_order
+    from split_up
+
+),
+
+named_parts as (
+
+    select
+        *,
+        if(part_order = 'ymd', first_part, third_part) as year_part,
+        if(part_order = 'mdy', first_part, second_part) as month_part,
+        case part_order when 'dmy' then first_part when 'mdy' then second_part when 'ymd' then third_part end as day_part,
+        case
+            when hours = '' then 0
+            when half_of_day = '' then try_cast(hours as integer)
+            when half_of_day = 'a' and try_cast(hours as integer) <= 12 then try_cast(hours as integer) % 12
+            when half_of_day = 'p' then nullif(try_cast(hours as integer), 0) % 12 + 12
+        end as hour_of_day
+    from ordered
+
+),
+
+-- A year of two digits is in 1969 to 2068. Digits below a millisecond are dropped.
+as_written as (
+
+    select
+        *,
+        try_cast(
+            case
+                when length(year_part) = 4 then nullif(year_part, '0000')
+                when length(year_part) = 2 then if(year_part < '69', '20', '19') || year_part
+            end
+            || '-' || case substr(month_part, 1, 3)
+                {% for month in assay.month_names() %}when '{{ month[:3] }}' then '{{ loop.index }}'{{ '\n                ' if loop.index is divisibleby 4 else ' ' }}{% endfor -%}
+                else if(length(month_part) <= 2, month_part, null)
+            end
+            || '-' || if(length(day_part) <= 2, day_part, null) || ' ' || cast(hour_of_day as varchar)
+            || ':' || lpad(minutes, 2, '0') || ':' || lpad(seconds, 2, '0') || '.' || rpad(second_fraction, 3, '0')
+            as timestamp
+        ) as written_time
+    from named_parts
+
+),
+
+in_utc as (
+
+    select
+        *,
+        {% call(column) assay.by_column(columns) -%}
+            {{ assay.read_formats(column, with_offset=true) if column.formats
+                else "if(zone_offset <> '', " ~ sql.add_minutes.format('written_time', assay.minutes_to_utc('zone_offset')) ~ ', null)' }}
+        {%- endcall %} as utc_time
+    from as_written
+
+),
+
+-- A time with an offset moves to the column's zone. One without is left as it is.
+in_zone as (
+
+    select
+        *,
+        {% call(column) assay.by_column(columns) -%}
+            {{ assay.read_formats(column) if column.formats else 'coalesce(' ~ assay.local_time('utc_time', column) ~ ', written_time)' }}
+        {%- endcall %} as zone_time
+    from in_utc
+
+),
+
+-- When the clocks go back an hour comes twice, and the second is an hour later than it looks.
+times_read as (
+
+    select
+        *,
+        {% call(column) assay.by_column(columns) %}cast({{ 'cast(zone_time as date)' if column.type == 'date' else 'zone_time' }} as varchar){% endcall %} as plain_time,
+        {% call(column) assay.by_column(columns) -%}
+coalesce(try_cast(substr(rpad(second_fraction, 6, '0'), 4) as bigint), 0)
+            {%- if column.time_zone not in [none, 'UTC'] %}
+    + if({{ assay.local_time(sql.add_minutes.format('utc_time', -60), column) }} = zone_time, 3600000000, 0)
+            {%- endif -%}
+        {%- endcall %} as lost_time
+    from in_zone
+
+)
+{%- endmacro %}
+
+
+{% macro time_problems(column) %}
+    {%- set is_unread = 'cleaned_text is not null and not coalesce(year(zone_time) between 1 and 9999, false)' -%}
+    {%- set has_time = "zone_time > date_trunc('day', zone_time)" -%}
+    {%- if column.formats -%}
+        {%- do return([('not_in_format', is_unread ~ (' or ' ~ has_time if column.type == 'date' else ''),
+            'is not a ' ~ ('date' if column.type == 'date' else 'time') ~ ' in the format ' ~ (column.formats | join(' or ')).split() | join(' ')
+            ~ (', at midnight' if column.type == 'date' and modules.re.search('%-?[HI]', column.formats | join) else ''))]) -%}
+    {%- endif -%}
+    {%- do return([
+        ('ambiguous', 'time_text is not null and part_order is null', 'could be more than one date: set date_order'),
+        ('not_a_date', is_unread, 'is not a date' if column.type == 'date' else 'is not a date and time'),
+    ] + [('has_a_time', has_time, 'is not a date alone: it has a time of day')] * (column.type == 'date')) -%}
+{% endmacro %}
+
+
+{#- 13/04/2026 shows that the day comes first. -#}
+{% macro time_choice(column) %}
+    {%- set formatted = modules.re.search('%-?(d[-./ ]%-?m|m[-./ ]%-?d)[-./ ]%-?[Yy]', (column.formats or []) | join(' ')) -%}
+    {%- set own = {'d': 'dmy', 'm': 'mdy'}[formatted.group(1)[0]] if formatted else none if column.formats else column.date_order -%}
+    {%- set date, month, late = '(^|[^-0-9./:]){}[-./ ]{}[-./ ][0-9][0-9]', '(0?[1-9]|1[0-2])', '(1[3-9]|2[0-9]|3[01])' -%}
+    {%- set shows = {'dmy': date.format(late, month), 'mdy': date.format(month, late)} -%}
+    {%- set other = 'mdy' if own == 'dmy' else 'dmy' -%}
+    {%- do return({
+        'setting': 'date_format' if formatted else 'date_order', 'own': own, 'other': other,
+        'is_decided': date.format(month, month), 'shows_own': shows[own], 'shows_other': shows[other],
+    } if own in shows else none) -%}
 {% endmacro %}
 
 
@@ -42,102 +217,27 @@
 {% endmacro %}
 
 
-{#- Text of any other shape gives nine empty parts. -#}
-{% macro split_time() %}
-    {%- set names = ['sept'] -%}
-    {%- for month in assay.month_names() -%}
-        {%- do names.append(month[:3] ~ ('(?:' ~ month[3:] ~ ')?' if month[3:] else '')) -%}
-    {%- endfor -%}
-    {%- set month = names | join('|') -%}
+{#- Its groups are three parts of a date, hours, minutes, seconds, their fraction, a or p, and an offset. -#}
+{% macro time_shape() %}
+    {%- set month = (assay.month_names() + assay.month_names() | map('truncate', 3, true, '', 0) | list + ['sept']) | unique | join('|') -%}
     {%- set date = '([0-9]{4}|[0-9]{1,2}|' ~ month ~ ')[-./, ]+([0-9]{1,2}|' ~ month ~ ')[-./, ]+([0-9]{4}|[0-9]{1,2})' -%}
-    {%- set time = '(?:t|,? +(?:at )?)([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.,]([0-9]{1,3})[0-9]*)?)?'
+    {%- set time = '(?:t|,? +(?:at )?)([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.,]([0-9]+))?)?'
         ~ '(?: *([ap])[.]?m[.]?)?(?: *(z|utc|gmt|(?:utc|gmt)?[-+](?:0?[0-9]|1[0-4])(?::?[0-5][0-9])?)(?: utc)?)?' -%}
-    {%- do return('split(' ~ assay.replace_matches(
-        'v', '^(?:' ~ date ~ '(?:' ~ time ~ ')?$|(?s:.+))', '\\1|\\2|\\3|\\4|\\5|\\6|\\7|\\8|\\9'
-    ) ~ ", '|')") -%}
+    {%- do return('^(?:' ~ date ~ '(?:' ~ time ~ ')?$|(?s:.+))') -%}
 {% endmacro %}
-
-
-{% macro order_date(column) -%}
-    {%- set orders = {'dmy': 'array[v[3], v[2], v[1]]', 'mdy': 'array[v[3], v[1], v[2]]', 'ymd': 'array[v[1], v[2], v[3]]'} -%}
-    {%- set first, second = 'try_cast(v[1] as integer)', 'try_cast(v[2] as integer)' -%}
-    {%- set order = column.date_order -%}
-case when v is not null then case
-    when {{ first }} is not null and length(v[1]) = 4 then {{ orders.ymd }}
-    {%- if order %}
-    when {{ first }} is null then {{ orders.mdy }}
-    when {{ second }} is null{{ ' and length(v[3]) = 4' if order == 'ymd' }} then {{ orders.dmy }}
-    else {{ orders[order] }}
-    {%- else %}
-    when length(v[3]) = 2 and least(coalesce({{ first }}, 1), coalesce({{ second }}, 1)) between 1 and 12
-        then array['?', '', '']
-    when {{ first }} is null or {{ second }} > 12 then {{ orders.mdy }}
-    when {{ second }} is null or {{ first }} > 12 or {{ first }} in (0, {{ second }}) or {{ second }} = 0
-        or length(v[3]) < 4 then {{ orders.dmy }}
-    else array['?', '', '']
-    {%- endif %}
-end || array[
-    case
-        when v[4] = '' then '0'
-        when v[8] = 'a' and try_cast(v[4] as integer) > 12 then 'none'
-        when v[8] = 'a' then cast(try_cast(v[4] as integer) % 12 as varchar)
-        when v[8] = 'p' then cast(nullif(try_cast(v[4] as integer), 0) % 12 + 12 as varchar)
-        else v[4]
-    end,
-    ':' || lpad(v[5], 2, '0') || ':' || lpad(v[6], 2, '0') || '.' || rpad(v[7], 3, '0'),
-    v[9]
-] end
-{%- endmacro %}
-
-
-{#- Gives `time|offset`. A two-digit year is in 1969 to 2068. -#}
-{% macro spell_time() -%}
-case
-    when v is null then null
-    when v[1] = '?' then {{ assay.problem('could be more than one date: set date_order', 'is_unambiguous') }}
-    when length(v[1]) not in (2, 4) or v[1] = '0000' or length(v[3]) > 2 or coalesce(v[4], 'none') = 'none' then ''
-    else case when length(v[1]) = 4 then '' when v[1] < '69' then '20' else '19' end || v[1]
-        || '-' || case substr(v[2], 1, 3)
-            {% for month in assay.month_names() %}when '{{ month[:3] }}' then '{{ '%02d' | format(loop.index) }}'{{ '\n            ' if loop.index is divisibleby 4 else ' ' }}{% endfor -%}
-            else lpad(v[2], 2, '0')
-        end
-        || '-' || lpad(v[3], 2, '0') || ' ' || lpad(v[4], 2, '0') || v[5] || '|' || v[6]
-end
-{%- endmacro %}
 
 
 {#- What to add to a time that has this offset. Any other text, such as z, gives 0. -#}
 {% macro minutes_to_utc(text) -%}
     {%- set offset = "'[-+]([0-9]{1,2}?):?([0-9]{2})?$'" -%}
 if(strpos({{ text }}, '-') > 0, 1, -1) * (
-        60 * coalesce(try_cast(regexp_extract({{ text }}, {{ offset }}, 1) as integer), 0)
-        + coalesce(try_cast(regexp_extract({{ text }}, {{ offset }}, 2) as integer), 0)
-    )
+    60 * coalesce(try_cast(regexp_extract({{ text }}, {{ offset }}, 1) as integer), 0)
+    + coalesce(try_cast(regexp_extract({{ text }}, {{ offset }}, 2) as integer), 0)
+)
 {%- endmacro %}
 
 
-{% macro apply_offset(column) -%}
-    {%- set sql = assay.dialect() -%}
-    {%- set utc = sql.add_minutes.format('try_cast(substr(v, 1, 23) as timestamp)', assay.minutes_to_utc('substr(v, 25)')) -%}
-    {%- set local = utc if column.time_zone in [none, 'UTC'] else sql.from_utc.format(utc, assay.literal(column.time_zone)) -%}
-case
-    when starts_with(v, '_') or v is null then v
-    when length(v) <= 24 then substr(v, 1, 23)
-    else coalesce(cast({{ local }} as varchar), '')
-end
-{%- endmacro %}
-
-
-{% macro fit_time(column) -%}
-case
-    when starts_with(v, '_') or v is null then v
-    when try_cast(v as timestamp) is null or starts_with(v, '0000') or substr(v, 11, 1) <> ' ' or strpos(v, '(') > 0
-        then {{ assay.problem('is not a date' if column.type == 'date' else 'is not a date and time') }}
-    {%- if column.type == 'date' %}
-    when not {{ assay.matches('v', ' 00:00:00([.]000)?$') }} then {{ assay.problem('is not a date alone: it has a time of day') }}
-    else substr(v, 1, 10)
-    {%- else %}
-    else v
-    {%- endif %}
-end
-{%- endmacro %}
+{% macro local_time(utc, column) %}
+    {%- set zone = column.get('time_zone') or 'UTC' -%}
+    {%- do return(utc if zone == 'UTC' else assay.dialect().from_utc.format(utc, assay.literal(zone))) -%}
+{% endmacro %}

@@ -28,7 +28,6 @@ models:
       - {name: expected_low, description: The least metric that an anomaly rule expected.}
       - {name: expected_high, description: The greatest.}
       - {name: valid_version, description: "For a rejected row, whether its key has a valid row that is later or earlier."}
-      - {name: raw, description: The text of a row that is rejected for sharing its key.}
       - {name: layout, description: A hash of the dataset's columns and types.}
       - {name: lookups, description: A hash of the tables that the rules read.}
       - {name: last_decision, description: The number of the newest decision that the ledger has seen.}

@@ -13,6 +13,8 @@ SLOW_FILES = {
 os.environ |= {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DO_NOT_TRACK": "1"}
 for name in ("DBT_PROFILES_DIR", "DBT_PROJECT_DIR", "DBT_TARGET", "DBT_PROFILE", "FORCE_COLOR"):
     os.environ.pop(name, None)
+for name in ("CI", "ASSAY_VALUES"):
+    os.environ.pop(name, None)
 
 os.environ["ASSAY_CACHE_DIR"] = str(REPOSITORY / ".pytest_cache" / "assay")
 # dbt's own switch for test suites: this process parses each macro's text once.

@@ -92,7 +92,7 @@ def awkward(new_lab):
     lab.deliver("gauges", "named.csv", UNITS + "E,1.5,3\nF,2.5,4\nTotal,9,9\n")
     lab.deliver("gauges", "none.csv", "site,heat,flow\n")
     assert "unused configuration" not in lab.build().text
-    lab.dbt("test", "--select", "select_is_not_negative", "is_not_a_totals_row").expect(0)
+    lab.dbt("test", "--select", "select_is_not_negative").expect(0)
     return lab
 
 
@@ -110,24 +110,19 @@ def test_totals_are_rejected_in_later_files_too(awkward):
         ("Tea", "2026-09-01", "0.1250"),
         ("Total", "2026-04-03", "10.9800"),
     ]
-    assert awkward.tuples("select failure_reasons from rejected_menu") == 3 * [
-        (["is_not_a_totals_row"],)
-    ]
+    assert awkward.tuples("select failure_reasons from rejected_menu") == 3 * [(["row_is_data"],)]
 
 
-def test_a_row_that_is_only_called_total_is_kept(awkward):
-    assert awkward.tuples("select litres from rejected_brands order by 1") == [("35",), ("71",)]
-    assert awkward.tuples("select sum(litres) from silver_brands")[0] == (154,)
+def test_a_row_that_is_only_called_total_is_kept_or_holds_its_file(awkward):
+    assert awkward.tuples("select sum(litres) from silver_brands") == [(35,)]
+    held = "select source_file from dq_deliveries where dataset = 'brands' and status = 'held'"
+    assert sorted(awkward.tuples(held)) == [("with.csv",), ("without.csv",)]
 
 
-def test_units_are_rejected_and_totals_that_the_sample_lacked_are_warned_of(awkward):
-    assert awkward.tuples(
-        "select _warnings, count(*), sum(flow) from silver_gauges group by 1 order by 2"
-    ) == [(["is_not_a_totals_row"], 2, 16), ([], 6, 21)]
+def test_units_are_rejected_and_so_are_totals_that_the_sample_lacked(awkward):
+    assert awkward.tuples("select count(*), sum(flow) from silver_gauges") == [(6, 21)]
     rejected = awkward.tuples("select flow from rejected_gauges order by 1")
-    assert rejected == 3 * [("m3/h",)]
-    statuses = "select distinct status from dq_deliveries where dataset = 'gauges'"
-    assert awkward.tuples(statuses) == [("published",)]
+    assert rejected == [("7",), ("9",), *3 * [("m3/h",)]]
 
 
 def test_any_header_works(awkward):

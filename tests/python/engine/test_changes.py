@@ -71,7 +71,7 @@ def test_history_stays_as_it_was_until_a_type_or_a_lookup_changes(new_lab):
 
     # The engine's own logic.
     lab.edit("dbt_packages/assay/values/spellings.sql", "'nil', ", "'nil', '2.5', ")
-    lab.edit("dbt_packages/assay/values/numbers.sql", "'^' ~ currency", "'^x' ~ currency")
+    lab.edit("dbt_packages/assay/values/numbers.sql", "'^-?' ~ whole", "'^x' ~ whole")
     assert "0 rows entered silver and 1 left" in lab.dbt("run").expect(0).out
 
 
@@ -119,7 +119,7 @@ def test_a_ledger_of_another_format_is_rebuilt_and_leaves_no_table_behind(new_la
         "where table_schema = current_schema and table_name like 'checked%'"
     )
     before = lab.tuples(checked)
-    lab.edit("dbt_packages/assay/ledger/ledger.sql", "do return(3)", "do return(4)")
+    lab.edit("dbt_packages/assay/ledger/ledger.sql", "do return(4)", "do return(5)")
     assert lab.dbt("run").expect(0).nodes["verdicts_sales"].message == "judged 1 delivery"
     assert lab.tuples("select id from silver_sales order by id") == [("a",), ("b",)]
     assert len(lab.tuples(checked)) == len(before) > 0

@@ -196,11 +196,11 @@ def test_the_pages_models_reshape_silver(lab):
 
 @pytest.mark.parametrize("new_lab", ["duckdb"], indirect=True)
 class TestOnDuckDB:
-    def test_one_pass_gives_the_rows_of_two(self, lab):
+    def test_the_compiled_sql_gives_the_stored_rows(self, lab):
         for name in ("cases", "sales"):
             sql = next(lab.root.glob(f"target/compiled/**/verdicts_{name}.sql")).read_text()
             one, two = (
-                lab.rows(f"select * exclude (_batch) from {rows} order by _source_row")
+                lab.rows(f"select * from {rows} order by _source_row")
                 for rows in (f"({sql})", f"checked_{name}")
             )
             assert one == two

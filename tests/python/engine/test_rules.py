@@ -180,7 +180,8 @@ def test_rows_with_no_key_are_rejected_for_that_and_not_as_duplicates(rejected):
 def test_each_rule_is_a_dbt_test_that_counts_its_rows(lab, rejected):
     names = {name for _, broken in CASES for name in broken if not name.endswith("_is_readable")}
     for name in names:
-        rows = sum(name in row["failure_reasons"] for row in rejected)
+        # An amount that cannot be read is not counted under the rules on its value.
+        rows = sum(name in row["failure_reasons"] and row["amount"] != "lots" for row in rejected)
         assert (lab.built.status(name), lab.built.nodes[name].failures) == ("warn", rows)
     assert (lab.built.status("warning"), lab.built.nodes["warning"].failures) == ("warn", 1)
     assert (lab.built.status("optional"), lab.built.status("future")) == ("pass", "warn")

@@ -52,6 +52,7 @@ def lab(new_lab):
     points = [["id", "mixed"], ["e", "1.234.567"], ["f", "25.000"]]
     lab.deliver("cases", "points.csv", file_of(points))
     lab.deliver("cases", "apart.csv", file_of([mixed[0], ["d", "1.234", "12,5"]]))
+    lab.deliver("cases", "alone.csv", file_of([points[0], ["g", "1.234"]]))
     lab.build()
     return lab
 
@@ -92,9 +93,10 @@ def test_spelling(tables, number, case):
         assert str(spelt) == case["result"]
 
 
-def test_a_decimal_comma_casts_doubt_on_its_own_column_and_delivery_only(tables):
+def test_a_decimal_comma_casts_doubt_on_its_own_delivery_only(tables):
     silver, rejected, deliveries = tables
     assert deliveries["mixed.csv"]["status"] == "held"
     assert [rejected[id]["failure_reasons"] for id in "bcf"] == [["mixed_is_unambiguous"]] * 3
     assert "a" not in rejected
-    assert (silver["d"]["mixed"], silver["d"]["other"]) == ("1.234", "12.500")
+    assert deliveries["apart.csv"]["status"] == "held"
+    assert silver["g"]["mixed"] == "1.234"

@@ -116,7 +116,7 @@ def test_one_column() -> None:
         (4, ["c, d"]),
         (5, ("has 2 fields where the header has 1", "e, f")),
         (6, ["g\nh"]),
-        (7, ["i"]),
+        (7, ("has 2 fields where the header has 1", "i,")),
     ]
 
 

@@ -39,11 +39,13 @@ def test_what_the_csv_module_writes_is_read_back(
         csv.writer(line, delimiter=separator, quoting=quoting).writerow(record)
         lines.append(line.getvalue().removesuffix("\r\n"))
 
+    fitting = [len(r) for r in records if "".join(r[:3]).strip() and not "".join(r[3:]).strip()]
+    most = 4 if fitting.count(4) > fitting.count(3) else 3
     expected: list[Row] = []
     for row, (record, raw) in enumerate(zip(records, lines[1:], strict=True), 2):
         if not "".join(record).strip():
             continue
-        if len(record) >= 3 and not "".join(record[3:]).strip():
+        if 3 <= len(record) <= most and not "".join(record[3:]).strip():
             expected.append((row, record[:3]))
         else:
             expected.append((row, (f"has {len(record)} fields where the header has 3", raw)))

@@ -34,11 +34,23 @@ def test_values_are_untouched() -> None:
     assert rows(text(HEADER, ",".join(values))) == [(2, values)]
 
 
-@pytest.mark.parametrize("header_tail", ["", ",,"])
-@pytest.mark.parametrize("tails", [(",", ",", ","), ("", ",,", ", "), ("," * 99, ',""', "")])
-def test_empty_trailing_fields(header_tail: str, tails: tuple[str, ...]) -> None:
+@pytest.mark.parametrize(
+    ("header_tail", "tails"),
+    [("", (",", ",", ",")), (",,", ("", ",,", ", ")), ("", ("," * 99, "," * 99, ',""'))],
+)
+def test_padding_that_the_header_or_most_rows_have(header_tail, tails) -> None:
     content = text(HEADER + header_tail, A + tails[0], B + tails[1], C + tails[2])
     assert rows(content) == [(2, a), (3, b), (4, c)]
+
+
+@pytest.mark.parametrize("tail", ["", ","])
+def test_one_empty_field_more_than_the_rest_is_a_wrong_width(tail) -> None:
+    error = f"has {8 + len(tail)} fields where the header has 7"
+    assert rows(text(HEADER, A + tail, B + tail + ",", C + tail)) == [
+        (2, a),
+        (3, (error, B + tail + ",")),
+        (4, c),
+    ]
 
 
 @pytest.mark.parametrize("tail", ["", ","])

@@ -91,4 +91,31 @@ def test_an_upgrade_gives_the_same_tables(release, new_lab):
 
     assert (tables(lab, *names), lab.tuples(rejected)) == before
     assert lab.tuples("select sum(amount) from silver_sales") == [("82.5000",)]
+    assert lab.tuples("select store, failure_reasons from rejected_sales") == [
+        ("Total", ["row_is_data"])
+    ]
     lab.assay("verify").expect(0)
+
+
+def test_an_upgrade_stops_before_a_new_check_holds_what_is_published(release, new_lab):
+    lab = made_by(release, "swapped_dates", new_lab())
+    names = "silver_payments", "silver_refunds"
+    before = tables(lab, *names)
+    assert [row[4] for row in before["deliveries"]] == ["published"] * 4
+
+    stopped = run(lab).expect(2 if lab.target == "local" else 1).text
+    for expected in ("payments-000002 (b.csv)", "refunds-000002", "release", "--full-refresh"):
+        assert expected in stopped
+    assert tables(lab, *names) == before
+
+    assert "refunds-000002" in lab.assay("release", "payments-000002").expect(2).text
+    assert lab.tuples(
+        "select status, substr(decision, 1, 8) from verdicts_payments "
+        "where kind = 'delivery' and delivery = 2"
+    ) == [("published", "released")]
+
+    run(lab, "--full-refresh").expect(1 if lab.target == "local" else 0)
+    after = tables(lab, *names)
+    assert [row[4] for row in after["deliveries"]] == ["published"] * 3 + ["held"]
+    assert after["silver_payments"] == before["silver_payments"]
+    assert [row[0] for row in after["silver_refunds"]] == ["P1"]
