@@ -40,7 +40,7 @@ class Header:
     unknown_columns: tuple[str, ...]
     padded_width: int
     names: Mapping[str, str]
-    """The column for each header that the file or the dataset has, by `match_key` or `exact_key`."""
+    """The column for each known header, by `match_key` or `exact_key`."""
 
     @property
     def width(self) -> int:

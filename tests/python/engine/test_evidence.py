@@ -72,7 +72,8 @@ def lab(new_lab):
     lab.deliver("events", "first.csv", lines(
         "id,updated,state / 1,2026-11-01T01:45:00-04:00,paid / 1,2026-11-01T01:15:00-05:00,refunded"
         " / 2,2026-11-01T06:15:00Z,refunded / 3,2026-11-01 10:00:00.000200,refunded"
-        " / 4,2026-11-01T01:59:00-05:00,paid / 4,2026-11-01 02:00,refunded / 005,2026-11-01,refunded"
+        " / 4,2026-11-01T01:59:00-05:00,paid / 4,2026-11-01 02:00,refunded"
+        " / 005,2026-11-01,refunded"
     ))  # fmt: skip
     lab.deliver("events", "second.csv", lines(
         "id,updated,state / 2,2026-11-01T05:45:00Z,paid / 3,2026-11-01 10:00:00.000100,paid"
