@@ -32,11 +32,11 @@ test-aws: $(VENV)/.spark
 # The example and the YAML's checks, on the newer dbt.
 test-dbt-1.12: $(VENV)/dbt-1.12/.installed
 	PYTHONPATH=$(CURDIR)/$(<D) $(PYTEST) -m "not aws and not browser" $(PARALLEL) \
-		tests/python/commands/test_example*.py tests/python/commands/test_dbt_project.py tests/python/engine/test_yaml.py
+		tests/python/actions/run/test_example*.py tests/python/macros/test_dbt_project.py tests/python/macros/test_yaml.py
 
 # Landing, on the libraries that Glue ships.
 test-glue-versions: $(VENV)/glue-versions/.installed
-	PYTHONPATH=$(CURDIR)/$(<D) $(PYTEST) -m "not aws" $(PARALLEL) tests/python/landing
+	PYTHONPATH=$(CURDIR)/$(<D) $(PYTEST) -m "not aws" $(PARALLEL) tests/python/glue_ingest
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -6,13 +6,13 @@ from functools import partial
 
 from pyspark.sql import SparkSession
 
-from assay.dbt_session import DbtSession
-from assay.landing import reader_settings
+from assay.dbt.session import DbtSession
+from assay.output.terminal import activity
 from assay.project import open_project
-from assay.terminal import activity
-from glue_ingest.land import land
-from glue_ingest.spark import spread_on_spark
-from glue_ingest.store import LocalStore
+from assay.project.landing import reader_settings
+from glue_ingest.bronze.land import land
+from glue_ingest.bronze.store import LocalStore
+from glue_ingest.glue.spark import spread_on_spark
 
 
 def main() -> None:

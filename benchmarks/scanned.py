@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from assay.landing import Arrivals
+from assay.project.landing import Arrivals
 from benchmarks.generate import generate
 from benchmarks.measure import measure
 from benchmarks.projects import DBT
@@ -32,7 +32,7 @@ def assay_queries(lab: Any) -> list[Any]:
     """Those of `assay run`. Landing makes none, and is done first without Spark."""
     lab.land()
     before = len(lab.scope.queries())
-    with mock.patch("assay.landing.land_datasets", return_value=Arrivals()):
+    with mock.patch("assay.project.landing.land_datasets", return_value=Arrivals()):
         lab.assay("run").expect(0)
     return list(lab.scope.queries()[before:])
 

@@ -12,10 +12,10 @@ import botocore.session
 from botocore import credentials
 from botocore.exceptions import ClientError, NoCredentialsError, NoRegionError
 
-from assay.errors import CannotRun
-from assay.profiles import Target
-from glue_ingest.clients import make_client
-from glue_ingest.s3 import S3Store
+from assay.output.errors import CannotRun
+from assay.project.profiles import Target
+from glue_ingest.bronze.clients import make_client
+from glue_ingest.bronze.s3 import S3Store
 
 # Each environment variable, by the output of the stack that it holds.
 VARIABLES = {

@@ -12,8 +12,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 from assay.aws import statements, values
 from assay.aws.account import Account
 from assay.aws.errors import with_fix
-from assay.errors import CannotRun
-from glue_ingest.clients import error_code
+from assay.output.errors import CannotRun
+from glue_ingest.bronze.clients import error_code
 
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 2

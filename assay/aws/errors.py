@@ -45,7 +45,7 @@ def explain(error: Exception) -> str | None:
     """The message for an error from boto3, or None for any other."""
     from botocore.exceptions import BotoCoreError, ClientError
 
-    from glue_ingest.clients import describe
+    from glue_ingest.bronze.clients import describe
 
     if isinstance(error, ClientError):
         return with_fix(describe(error))

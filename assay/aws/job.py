@@ -14,11 +14,11 @@ from botocore.exceptions import ClientError
 import glue_ingest
 from assay.aws.account import Account
 from assay.aws.errors import with_fix
-from assay.errors import CannotRun
-from assay.terminal import Activity
-from glue_ingest.clients import error_code
-from glue_ingest.exchange import DEPLOYED_PATH, Deployed, Report, in_plain_words, report_path
-from glue_ingest.store import Store, write_bytes
+from assay.output.errors import CannotRun
+from assay.output.terminal import Activity
+from glue_ingest.bronze.clients import error_code
+from glue_ingest.bronze.store import Store, write_bytes
+from glue_ingest.glue.exchange import DEPLOYED_PATH, Deployed, Report, in_plain_words, report_path
 
 _PACKAGE = Path(glue_ingest.__file__).parent
 _POLL_SECONDS = 1
@@ -34,11 +34,11 @@ _ENDINGS = {
 def upload_code(account: Account) -> None:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as package:
-        for module in sorted(_PACKAGE.glob("*.py")):
-            package.writestr(f"glue_ingest/{module.name}", module.read_bytes())
+        for module in sorted(_PACKAGE.rglob("*.py")):
+            package.writestr(module.relative_to(_PACKAGE.parent).as_posix(), module.read_bytes())
     assets = account.store("AssetsBucket")
     write_bytes(assets, "job/glue_ingest.zip", archive.getvalue())
-    write_bytes(assets, "job/job.py", (_PACKAGE / "job.py").read_bytes())
+    write_bytes(assets, "job/job.py", (_PACKAGE / "glue/job.py").read_bytes())
 
 
 def upload_settings(account: Account, settings: Deployed) -> None:

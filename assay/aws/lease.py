@@ -19,9 +19,9 @@ from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError
 
-from assay.errors import CannotRun
-from assay.terminal import err, say
-from glue_ingest.clients import error_code
+from assay.output.errors import CannotRun
+from assay.output.terminal import err, say
+from glue_ingest.bronze.clients import error_code
 
 SECONDS = 60
 _RENEWALS_PER_LEASE = 12

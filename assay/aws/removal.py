@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from botocore.exceptions import ClientError
 
 from assay.aws.account import Account
-from assay.errors import CannotRun
-from glue_ingest.clients import error_code
+from assay.output.errors import CannotRun
+from glue_ingest.bronze.clients import error_code
 
 _PAUSES = (0.5, 2, 5)
 _PASSING = ("InternalError", "ServiceUnavailable", "SlowDown")

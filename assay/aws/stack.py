@@ -9,10 +9,10 @@ from botocore.exceptions import ClientError
 
 from assay.aws import work_group
 from assay.aws.account import Account
-from assay.bundle import BUNDLE
-from assay.errors import CannotRun
-from assay.terminal import Activity
-from glue_ingest.clients import error_code
+from assay.output.errors import CannotRun
+from assay.output.terminal import Activity
+from assay.project.bundle import BUNDLE
+from glue_ingest.bronze.clients import error_code
 
 TEMPLATE = BUNDLE / "infra" / "assay.yaml"
 LAYERS = ("Bronze", "Silver", "Gold", "Assets")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from assay.errors import CannotRun
+from assay.output.errors import CannotRun
 
 _TOKEN = re.compile(
     r"(?P<comment> --[^\r\n]* | /\*.*?\*/ ) | '[^']*' | \"[^\"]*\" | `[^`]*` | \w+ | \S",

@@ -8,11 +8,11 @@ from botocore.exceptions import ClientError
 from assay.aws import maintenance
 from assay.aws.account import Account
 from assay.aws.athena import Athena
-from assay.errors import CannotRun
-from assay.formats import as_text
-from assay.profiles import Target
-from glue_ingest.clients import describe, error_code
-from glue_ingest.s3 import S3Store
+from assay.output.errors import CannotRun
+from assay.output.formats import as_text
+from assay.project.profiles import Target
+from glue_ingest.bronze.clients import describe, error_code
+from glue_ingest.bronze.s3 import S3Store
 
 
 @dataclass(frozen=True)

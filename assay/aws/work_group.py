@@ -1,7 +1,7 @@
 """Whether Assay can build in a workgroup that the stack did not make."""
 
 from assay.aws.account import Account
-from assay.errors import CannotRun
+from assay.output.errors import CannotRun
 
 _ENGINE = "Athena engine version 3"
 

@@ -18,8 +18,8 @@ from assay.cli.profile import profile
 from assay.cli.report import report
 from assay.cli.rules import rules
 from assay.cli.verify import verify
-from assay.errors import COULD_NOT_RUN, CannotRun
-from assay.privacy import ask_for_values, one_command
+from assay.output.errors import COULD_NOT_RUN, CannotRun
+from assay.output.privacy import ask_for_values, one_command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -40,7 +40,7 @@ def assay() -> None:
 @click.option("--empty", is_flag=True, help="Leave the example out.")
 def init(folder: Path, empty: bool) -> None:
     """Start a project, with the Campus Eats example."""
-    from assay.commands.init import init
+    from assay.actions.init.command import init
 
     init(folder, empty=empty)
 
@@ -51,7 +51,7 @@ def init(folder: Path, empty: bool) -> None:
 @values_option()
 def run(target: str | None, full_refresh: bool) -> None:
     """Land new files, build the tables, test them and print a summary."""
-    from assay.commands.run import run
+    from assay.actions.run.command import run
 
     sys.exit(run(target, full_refresh=full_refresh))
 
@@ -61,7 +61,7 @@ def run(target: str | None, full_refresh: bool) -> None:
 @values_option()
 def land(target: str | None) -> None:
     """Land new files in Bronze. Plain dbt does the rest."""
-    from assay.commands.run import land
+    from assay.actions.run.command import land
 
     sys.exit(land(target))
 
@@ -78,7 +78,7 @@ def land(target: str | None) -> None:
 )
 def query(sql: str, target: str | None, form: str) -> None:
     """Run a query that only reads. Table names need no schema."""
-    from assay.commands.query import query
+    from assay.actions.query.command import query
 
     ask_for_values(True)
     query(sql, target, form)
@@ -100,7 +100,7 @@ def decision_options(command: Callable[..., None]) -> Callable[..., None]:
 @decision_options
 def withdraw(names: tuple[str, ...], target: str | None, undo: bool, reason: str | None) -> None:
     """Take a delivery out, by its id or file name, and rebuild."""
-    from assay.commands.decide import decide
+    from assay.actions.decide.command import decide
 
     sys.exit(decide("withdraw", names, target, undo=undo, reason=reason))
 
@@ -109,7 +109,7 @@ def withdraw(names: tuple[str, ...], target: str | None, undo: bool, reason: str
 @decision_options
 def release(names: tuple[str, ...], target: str | None, undo: bool, reason: str | None) -> None:
     """Publish a held delivery's valid rows, by its id or file name."""
-    from assay.commands.decide import decide
+    from assay.actions.decide.command import decide
 
     sys.exit(decide("release", names, target, undo=undo, reason=reason))
 
@@ -123,7 +123,7 @@ def explain(dataset: str, key: tuple[str, ...], target: str | None) -> None:
 
     Give one value for each column of a composite key.
     """
-    from assay.commands.explain import explain
+    from assay.actions.explain.command import explain
 
     ask_for_values(True)
     explain(dataset, key, target)
@@ -144,7 +144,7 @@ def rejects(
     dataset: str, target: str | None, out: Path | None, delivery: str | None, resolved: bool
 ) -> None:
     """Write the rejected rows as a CSV for the supplier to fix and send back."""
-    from assay.commands.rejects import rejects
+    from assay.actions.rejects.command import rejects
 
     ask_for_values(True)
     rejects(dataset, target, out=out, delivery=delivery, resolved=resolved)
@@ -171,13 +171,13 @@ def main() -> None:
         click.echo("Stopped. Nothing is lost: the next run carries on.", err=True)
         sys.exit(COULD_NOT_RUN)
     except (CannotRun, OSError) as error:
-        from assay.terminal import show_error
+        from assay.output.terminal import show_error
 
         show_error(error)
         sys.exit(COULD_NOT_RUN)
     except Exception as error:
         from assay.aws.errors import explain
-        from assay.terminal import show_error
+        from assay.output.terminal import show_error
 
         if (message := explain(error)) is None:
             raise

@@ -33,7 +33,7 @@ def add(
     rules: Path | None,
 ) -> None:
     """Draft a dataset from a sample CSV, and put the sample in its inbox."""
-    from assay.commands.add import add
-    from assay.drafting.options import Options
+    from assay.actions.add.command import add
+    from assay.actions.sample.options import Options
 
     add(name, file, Options(key, encoding, date_order, decimal_mark, rules))

@@ -54,7 +54,7 @@ def deploy(scan_limit_gb: float | None, **options: str | int | None) -> None:
 
     An option that is left out keeps the value that it was last deployed with.
     """
-    from assay.commands.aws import deploy
+    from assay.actions.aws.command import deploy
 
     given = {parameter: options[option] for parameter, option in _PARAMETERS.items()}
     given["ScanLimitBytes"] = round(scan_limit_gb * 1e9) if scan_limit_gb else None
@@ -65,7 +65,7 @@ def deploy(scan_limit_gb: float | None, **options: str | int | None) -> None:
 @click.option("--read-only", is_flag=True, help="For the report role, which has its own workgroup.")
 def env(read_only: bool) -> None:
     """Print the variables that plain dbt needs, for `eval`."""
-    from assay.commands.aws import env
+    from assay.actions.aws.command import env
 
     env(is_read_only=read_only)
 
@@ -73,7 +73,7 @@ def env(read_only: bool) -> None:
 @aws.command()
 def smoke() -> None:
     """Run the example through the stack and its roles, apart from your data, and clean up."""
-    from assay.commands.smoke import smoke
+    from assay.actions.aws.smoke import smoke
 
     smoke()
 
@@ -82,7 +82,7 @@ def smoke() -> None:
 @click.option("--target", "-t", default="prod", show_default=True, help="An Athena target.")
 def compact(target: str) -> None:
     """Merge the Iceberg tables' small files, and expire old snapshots."""
-    from assay.commands.aws import compact
+    from assay.actions.aws.command import compact
 
     compact(target)
 
@@ -91,7 +91,7 @@ def compact(target: str) -> None:
 @click.option("--target", "-t", required=True, help="ci or dev.")
 def drop_schema(target: str) -> None:
     """Drop a pull request's schema, or your own, with its files."""
-    from assay.commands.aws import drop_schema
+    from assay.actions.aws.command import drop_schema
 
     drop_schema(target)
 
@@ -101,6 +101,6 @@ def drop_schema(target: str) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def destroy(delete_data: bool, yes: bool) -> None:
     """Delete the stack. The data is kept, unless you say otherwise."""
-    from assay.commands.aws import destroy
+    from assay.actions.aws.command import destroy
 
     destroy(delete_data=delete_data, is_confirmed=yes)

@@ -49,8 +49,8 @@ def check(
 
     Exits with 1 if a rule failed, or a row could not be read.
     """
-    from assay.commands.check import Request, check
-    from assay.drafting.options import Options
+    from assay.actions.check.command import Request, check
+    from assay.actions.sample.options import Options
 
     files = {name: Path(path).expanduser() for name, path in references.items()}
     options = Options(encoding=encoding, date_order=date_order, decimal_mark=decimal_mark)

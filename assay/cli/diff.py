@@ -5,7 +5,7 @@ import os
 import click
 
 from assay.cli.options import target_option, values_option
-from assay.privacy import shows_values
+from assay.output.privacy import shows_values
 
 
 @click.command()
@@ -39,8 +39,8 @@ def diff(
     Builds REF and the working tree over the same Bronze, away from the real tables. Exits with 0
     whether or not they differ.
     """
-    from assay.diff.command import diff
-    from assay.diff.findings import Detail
+    from assay.actions.diff.command import diff
+    from assay.actions.diff.findings import Detail
 
     values = shows_values(by_default=form != "markdown")
     # Keys and the names of groups are values too.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from assay.privacy import ask_for_values
+from assay.output.privacy import ask_for_values
 
 target_option = click.option(
     "--target", "-t", help="A target of the dbt profile. Its default, if left out."
@@ -29,7 +29,7 @@ def values_option(
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """How to read a loose file. They are the fields of `assay.drafting.options.Options`."""
+    """How to read a loose file. They are the fields of `assay.actions.sample.options.Options`."""
     encoding = click.option(
         "--encoding", metavar="NAME", help="A file's, such as windows-1252. UTF-8, if left out."
     )

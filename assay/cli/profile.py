@@ -39,8 +39,8 @@ def profile(
 
     A file needs no project.
     """
-    from assay.commands.profile import profile
-    from assay.drafting.options import Options
+    from assay.actions.profile.command import profile
+    from assay.actions.sample.options import Options
 
     options = Options(encoding=encoding, date_order=date_order, decimal_mark=decimal_mark)
     profile(source, target, options, form=form, out=out, raw=raw)

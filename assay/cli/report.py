@@ -22,7 +22,7 @@ from assay.cli.options import target_option, values_option
 @click.option("--open", "opens", is_flag=True, help="Open the report in a browser.")
 def report(target: str | None, out: Path | None, no_profile: bool, opens: bool) -> None:
     """Write an HTML page that says whether today's data can be trusted."""
-    from assay.commands.report import report
+    from assay.actions.report.command import report
 
     written = report(target, out=out, with_profiles=not no_profile)
     if opens:

@@ -32,6 +32,6 @@ def import_(
 
     Run it again after editing the file. Your own rules and comments are left alone.
     """
-    from assay.commands.rules import import_file
+    from assay.actions.rules.command import import_file
 
     import_file(dataset, file, target, references=references, composites=composites)

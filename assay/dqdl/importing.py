@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from assay.dataset import Dataset
+from assay.dbt.dataset import Dataset
 from assay.dqdl.merging import Change, merge
 from assay.dqdl.parser import parse
 from assay.dqdl.project_tables import ProjectTables
 from assay.dqdl.source import Source
 from assay.dqdl.tables import Table, Tables
 from assay.dqdl.translate import translate
-from assay.errors import CannotRun
+from assay.output.errors import CannotRun
+from assay.output.terminal import Activity, counted, say
 from assay.project import Project
-from assay.terminal import Activity, counted, say
 
 _VERDICTS = re.compile(r"assay\.verdicts\(\s*(?:(?:lookups\s*=\s*)?\[(?P<listed>[^\]]*)\]|(?=\)))")
 _BOM = "\ufeff"
@@ -85,7 +85,7 @@ def import_rules(
     after = {described: bom + text, verdicts: _with_lookups(before[verdicts], lookups, verdicts)}
     changed = {path: text for path, text in after.items() if text != before[path]}
     # Importing dbt takes seconds, which a refused ruleset need not wait for.
-    from assay.dbt_session import DbtSession
+    from assay.dbt.session import DbtSession
 
     try:
         with _written(changed, before):

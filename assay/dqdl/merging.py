@@ -11,7 +11,7 @@ from assay.dqdl.syntax import Entry
 from assay.dqdl.tests import Test
 from assay.dqdl.translate import Translated
 from assay.dqdl.yaml_text import Editor, Node, outline
-from assay.errors import CannotRun
+from assay.output.errors import CannotRun
 
 _USERS_ARGUMENTS = ("since", "sensitivity")
 

@@ -10,9 +10,9 @@ from typing import Any
 from assay.dqdl.signatures import suggestion
 from assay.dqdl.source import Problem
 from assay.dqdl.tables import Column, Table
-from assay.errors import CannotRun
-from assay.profiles import read_yaml, rendered
+from assay.output.errors import CannotRun
 from assay.project import Project
+from assay.project.profiles import read_yaml, rendered
 from assay.warehouse import fetch, literal, open_warehouse
 
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from assay.dqdl.source import Problem
 from assay.dqdl.syntax import Condition, Keyword, Number, Rule, Text, kind_of
-from assay.terminal import counted
+from assay.output.terminal import counted
 
 _ANY = 1000
 

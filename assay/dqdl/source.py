@@ -7,8 +7,8 @@ from typing import Self
 
 from rich.cells import cell_len
 
-from assay.errors import CannotRun
-from assay.terminal import printable
+from assay.output.errors import CannotRun
+from assay.output.terminal import printable
 
 MOST_BYTES = 65 * 1024
 _SHOWN_BEFORE, _SHOWN_AFTER = 60, 40

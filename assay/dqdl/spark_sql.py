@@ -17,8 +17,8 @@ from assay.dqdl.spark_meaning import with_spark_meaning
 from assay.dqdl.spark_refusals import check_call
 from assay.dqdl.tables import PRIMARY, Column, Misfit, Table, Tables
 from assay.dqdl.tree import MOST_LEVELS
-from assay.jinja_text import Jinja, unrendered
-from assay.sql_types import NUMBERS, family_of
+from assay.project.jinja_text import Jinja, unrendered
+from assay.warehouse.sql_types import NUMBERS, family_of
 
 _DELIVERY = "delivery"
 _MOST_TYPE_CALLS = 5

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from assay.dqdl.signatures import suggestion
 from assay.dqdl.source import Problem
-from assay.sql_types import NUMBERS, family_of
-from glue_ingest.names import bronze_name, match_key
+from assay.warehouse.sql_types import NUMBERS, family_of
+from glue_ingest.formats.names import bronze_name, match_key
 
 PRIMARY = ("primary", "primary_table")
 # Rules tell fewer families apart than the engines do.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from assay.dqdl.tables import Table
-from assay.jinja_text import protected, unrendered
+from assay.project.jinja_text import protected, unrendered
 
 _ROW_TYPES = {
     "required", "one_of", "none_of", "range", "length", "pattern", "data_type", "freshness",

@@ -3,7 +3,7 @@
     works from those counts. So every statistic is exact, and the SQL barely grows with the columns.
 
     Such a query gives facts: the column's number, the fact's name, a value as text, a number, a place and
-    a band. assay/profiling/facts.py reads them.
+    a band. assay/results/profiling/facts.py reads them.
 -#}
 
 {#- For `assay profile` and `assay report`: logs the queries as JSON. -#}

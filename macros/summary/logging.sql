@@ -1,6 +1,6 @@
 {#- What the macros may write to dbt's log. -#}
 
-{#- The twin of `shows_values` in assay/privacy.py. -#}
+{#- The twin of `shows_values` in assay/output/privacy.py. -#}
 {% macro shows_values() %}
     {%- set asked = env_var('ASSAY_VALUES', '') | lower -%}
     {%- do return(asked in ['true', '1'] if asked else not env_var('CI', '')) -%}

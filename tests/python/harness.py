@@ -97,7 +97,7 @@ class Lab:
         from dbt.adapters.duckdb.connections import DuckDBConnectionManager
         from dbt.cli.main import dbtRunner
 
-        from assay.dbt_shortcuts import shortcuts
+        from assay.dbt.shortcuts import shortcuts
 
         events, flags = [], ["--target", self.target, "--log-level", "none"]
         if arguments[0] in ("run", "seed", "test", "run-operation"):
@@ -171,13 +171,13 @@ class Lab:
             self.write("dbt_project.yml", listed)
 
     def bronze(self, dataset):
-        from glue_ingest.store import LocalStore
+        from glue_ingest.bronze.store import LocalStore
 
         return LocalStore(self.root / "bronze" / dataset)
 
     def decide(self, delivery_id, action, undo=False):
         """Record a decision with no build after it."""
-        from assay.decisions import record
+        from assay.results.decisions import record
 
         bronze = self.bronze(delivery_id.rsplit("-", 1)[0])
         record(bronze, delivery_id, action, is_undo=undo, by="tester", reason=None)
@@ -204,16 +204,16 @@ class AthenaLab(Lab):
         return buckets | {"ASSAY_WORK_GROUP": "primary", "ASSAY_PULL_REQUEST": "7"}
 
     def bronze(self, dataset):
-        from glue_ingest.s3 import S3Store
+        from glue_ingest.bronze.s3 import S3Store
 
         return S3Store(self.name, f"bronze/{dataset}/")
 
     def land(self):
-        from glue_ingest.catalog import register
-        from glue_ingest.land import land
-        from glue_ingest.manifest import read_manifests
-        from glue_ingest.settings import Settings
-        from glue_ingest.store import LocalStore
+        from glue_ingest.bronze.land import land
+        from glue_ingest.bronze.manifest import read_manifests
+        from glue_ingest.bronze.store import LocalStore
+        from glue_ingest.formats.settings import Settings
+        from glue_ingest.glue.catalog import register
 
         described = self.dbt("run-operation", "assay.describe_datasets").expect(0).out
         for dataset in json.loads(re.search(r"^\[.*\]$", described, re.MULTILINE).group()):
@@ -228,7 +228,7 @@ def run_assay(*arguments):
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="") for _ in range(2))
     argv = mock.patch.object(sys, "argv", ["assay", *arguments])
     # On a busy machine, lines of progress would come before the error that a test expects.
-    no_progress = mock.patch("assay.terminal._SECONDS_BETWEEN_LINES", 3600)
+    no_progress = mock.patch("assay.output.terminal._SECONDS_BETWEEN_LINES", 3600)
     with argv, no_progress, redirect_stdout(out), redirect_stderr(err):
         try:
             cli.main()

@@ -9,8 +9,8 @@ from filelock import FileLock
 from harness import REPOSITORY, Lab, run_assay
 from standin import control
 
-from glue_ingest.manifest import read_manifests
-from glue_ingest.s3 import S3Store
+from glue_ingest.bronze.manifest import read_manifests
+from glue_ingest.bronze.s3 import S3Store
 
 ROLES = {"prod": "ProductionRole", "dev": "AnalystRole", "ci": "PullRequestRole"}
 

@@ -10,12 +10,13 @@ from botocore.exceptions import ResponseStreamingError
 from botocore.response import StreamingBody
 from standin.control import Scope
 
-from glue_ingest import catalog, s3
-from glue_ingest.land import land
-from glue_ingest.manifest import Manifest
-from glue_ingest.s3 import S3Store
-from glue_ingest.settings import Column, Settings
-from glue_ingest.store import write_bytes
+from glue_ingest.bronze import s3
+from glue_ingest.bronze.land import land
+from glue_ingest.bronze.manifest import Manifest
+from glue_ingest.bronze.s3 import S3Store
+from glue_ingest.bronze.store import write_bytes
+from glue_ingest.formats.settings import Column, Settings
+from glue_ingest.glue import catalog
 
 pytestmark = pytest.mark.aws
 

@@ -3,7 +3,7 @@
 import pytest
 from harness import run_assay
 
-from assay.aws.schemas import qualified
+from assay.project.schemas import qualified
 
 SCHEMAS = {"shop_curated": ["silver_a"], "shop_rejected": ["rejected_a"]}
 

@@ -12,14 +12,14 @@ from aws.deployment import Deployment
 from example_projects import STORES, TRANSACTIONS, answers, replace_with_example
 from harness import AthenaLab
 
-from assay.building import report_build
-from assay.landing import Arrivals
+from assay.actions.run.building import report_build
 from assay.project import open_project
-from glue_ingest.catalog import register
-from glue_ingest.land import land
-from glue_ingest.manifest import read_manifests
-from glue_ingest.settings import Settings
-from glue_ingest.store import LocalStore
+from assay.project.landing import Arrivals
+from glue_ingest.bronze.land import land
+from glue_ingest.bronze.manifest import read_manifests
+from glue_ingest.bronze.store import LocalStore
+from glue_ingest.formats.settings import Settings
+from glue_ingest.glue.catalog import register
 
 pytestmark = pytest.mark.aws
 
@@ -30,14 +30,14 @@ def run(lab):
     def land_here(project, datasets, _activity, _kept):
         for dataset in datasets if project.owns_bronze else []:
             settings, bronze = Settings.from_dict(dataset.reader), lab.bronze(dataset.name)
-            with mock.patch("glue_ingest.s3._client", lambda _: s3):
+            with mock.patch("glue_ingest.bronze.s3._client", lambda _: s3):
                 land(settings, LocalStore(lab.root / "inbox" / dataset.name), bronze)
                 where = (project.bronze_schema, bronze.bucket, bronze.prefix)
                 register(lab.glue, *where, settings, read_manifests(bronze))
         return Arrivals()
 
     s3 = boto3.client("s3")
-    with mock.patch("assay.landing.land_datasets", land_here):
+    with mock.patch("assay.project.landing.land_datasets", land_here):
         return lab.assay("run")
 
 

@@ -16,8 +16,8 @@ from harness import HEADER, Lab, order, orders
 
 from assay.aws import job, lease
 from assay.project import open_project
-from glue_ingest.manifest import read_manifests, rows_path
-from glue_ingest.s3 import PART_BYTES
+from glue_ingest.bronze.manifest import read_manifests, rows_path
+from glue_ingest.bronze.s3 import PART_BYTES
 
 pytestmark = pytest.mark.aws
 

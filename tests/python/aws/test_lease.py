@@ -9,7 +9,7 @@ import boto3
 import pytest
 
 from assay.aws import lease
-from assay.errors import CannotRun
+from assay.output.errors import CannotRun
 
 pytestmark = pytest.mark.aws
 

@@ -13,7 +13,7 @@ from harness import GOLD, HEADER, Lab, order, orders, run_assay
 
 from assay.aws.account import Account
 from assay.aws.athena import Athena
-from assay.profiles import Target
+from assay.project.profiles import Target
 
 pytestmark = pytest.mark.aws
 
@@ -241,8 +241,8 @@ def test_the_report_role_makes_the_report_and_writes_nothing(stack, report):
 def test_each_call_is_allowed_by_the_role_that_made_it(
     stack, analyst, pull_request, report, compacted
 ):
-    from assay.decisions import record
     from assay.project import open_project
+    from assay.results.decisions import record
 
     stack.assay("verify").expect(0)
     with stack.entered():

@@ -4,7 +4,7 @@ import pytest
 from harness import AthenaLab, Lab
 
 from assay.aws.statements import reading
-from assay.errors import CannotRun
+from assay.output.errors import CannotRun
 
 VALUES = """
     select

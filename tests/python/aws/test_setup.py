@@ -16,7 +16,7 @@ from packaging.utils import canonicalize_name
 
 from assay.aws.account import Account
 from assay.aws.stack import TEMPLATE
-from assay.profiles import find_target
+from assay.project.profiles import find_target
 
 WORKFLOWS = sorted(REPOSITORY.glob(".github/workflows/*.yml"))
 ACTION = REPOSITORY / ".github/actions/install/action.yml"

@@ -15,8 +15,8 @@ from standin import ACCOUNT, REGION
 from assay.aws import trials, work_group
 from assay.aws.account import Account
 from assay.aws.athena import Athena
-from assay.errors import CannotRun
-from assay.profiles import Target
+from assay.output.errors import CannotRun
+from assay.project.profiles import Target
 
 pytestmark = pytest.mark.aws
 
@@ -151,7 +151,7 @@ def test_the_smoke_test_notices_a_vacuum_that_deletes_nothing(monkeypatch):
 
 
 def test_the_smoke_test_fails_on_wrong_gold_and_still_cleans_up(shared, monkeypatch):
-    monkeypatch.setattr("assay.commands.smoke.run_project", lambda *_, **__: 0)
+    monkeypatch.setattr("assay.actions.aws.smoke.run_project", lambda *_, **__: 0)
     monkeypatch.setattr(Athena, "query", lambda *_: ([], iter([("Pizza Lab", 1)])))
     before = everything(shared)
     assert "Gold has:\nPizza Lab, 1" in shared.aws("smoke").expect(2).err

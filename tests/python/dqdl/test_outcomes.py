@@ -17,7 +17,7 @@ from assay.dqdl.source import Source
 from assay.dqdl.tables import Column, Table, Tables
 from assay.dqdl.translate import translate
 from assay.warehouse import literal
-from glue_ingest.names import bronze_name
+from glue_ingest.formats.names import bronze_name
 
 pytestmark = needs_public_data
 

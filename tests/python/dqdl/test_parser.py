@@ -5,7 +5,7 @@ from harness import PUBLIC, needs_public_data
 
 from assay.dqdl.parser import parse
 from assay.dqdl.source import Source
-from assay.errors import CannotRun
+from assay.output.errors import CannotRun
 
 
 def parsed(text):

@@ -8,7 +8,7 @@ from assay.dqdl.signatures import SIGNATURES
 from assay.dqdl.source import Source
 from assay.dqdl.tables import Column, Table, Tables
 from assay.dqdl.translate import translate
-from assay.errors import CannotRun
+from assay.output.errors import CannotRun
 
 ORDERS = Table(
     "orders",

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 from harness import REPOSITORY
-from landing.harness import with_bronze
+from landing_harness import with_bronze
 
-from assay.bundle import install_macros
+from assay.project.bundle import install_macros
 
 RELEASES = {"0.1": "0382b1e"}
 

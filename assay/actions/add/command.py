@@ -1,0 +1,91 @@
+"""`assay add`."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from assay.actions.add.document import as_yaml, draft
+from assay.actions.add.placing import Place
+from assay.actions.add.summary import show_draft
+from assay.actions.sample import Inference, SampleFile, Scratch, scratch_project
+from assay.actions.sample.models import model_files
+from assay.actions.sample.options import Options, check_choices, settle
+from assay.dqdl.importing import Imported, import_rules
+from assay.dqdl.parser import parse
+from assay.dqdl.source import Source
+from assay.output.errors import CannotRun
+from assay.output.terminal import Activity, activity, counted, say
+from assay.project import Project, find_project
+from assay.warehouse import quoted
+
+
+def add(name: str, path: Path, options: Options) -> None:
+    origin = Path.cwd()
+    project = find_project(None)
+    place = Place(project.root, name, origin / path)
+    place.check()
+    if rules := options.rules and origin / options.rules:
+        # A slip in the rules should not wait for a large sample to be read.
+        parse(Source.read(rules))
+    with ExitStack() as stack:
+        with activity() as doing:
+            scratch = stack.enter_context(scratch_project(doing, origin))
+            file = scratch.land(path, name, options.encoding)
+            _check_rows(file, path)
+            key, choices = options.key_columns(file), options.choices(file)
+            inference = scratch.infer(file, choices)
+        check_choices(choices, inference.columns)
+        if any(column.ambiguity for column in inference.columns):
+            choices = settle(choices, inference.columns, path)
+            with activity() as doing:
+                doing.show("Working out the types")
+                inference = scratch.infer(file, choices)
+        drafted = draft(name, file, inference, key, with_guesses=not options.rules)
+        notes = _key_notes(scratch, file, inference, key)
+    files = model_files(name) | {Path(f"{name}.yml"): as_yaml(drafted)}
+    # Only this folder changes, so production's lock is not needed.
+    with replace(project, aws=None).lock(), activity() as doing, place.written(files):
+        imported = _import(project, name, rules, doing) if rules else None
+        doing.show(f"Copying {path.name}")
+    if imported:
+        imported.show()
+        say()
+    show_draft(drafted, place, notes)
+
+
+def _import(project: Project, name: str, rules: Path, doing: Activity) -> Imported:
+    """In the project itself, since rules may read its other tables."""
+    if project.aws:
+        project.aws.prepare()
+    return import_rules(project, name, rules, doing)
+
+
+def _check_rows(file: SampleFile, path: Path) -> None:
+    if not file.manifest.rows_read:
+        raise CannotRun(
+            f"{path} has a header and no rows, so nothing shows what its columns hold. "
+            "Give a sample that has rows."
+        )
+
+
+def _key_notes(
+    scratch: Scratch, file: SampleFile, inference: Inference, key: list[str]
+) -> list[str]:
+    """What the chosen key would cost the sample."""
+    if not key:
+        return []
+    parts = [f"nullif(trim({quoted(name)}), '')" for name in key]
+    [found] = scratch.query(
+        f"select count(*) as keyed, count(distinct ({', '.join(parts)})) as keys "
+        f"from {file.relation} where {' is not null and '.join(parts)} is not null "
+        f"and {inference.is_data}"
+    )
+    notes = []
+    if lacking := inference.rows - found["keyed"]:
+        notes.append(f"The key is missing in {counted(lacking, 'row')}, which will be rejected.")
+    if repeats := found["keyed"] - found["keys"]:
+        notes.append(
+            f"The key is repeated in {counted(repeats, 'row')}. Identical copies collapse, and "
+            "differing ones are all rejected unless `order_by` says which is newest."
+        )
+    return notes

@@ -1,0 +1,117 @@
+"""`assay diff`."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from assay.actions.diff import definitions, render
+from assay.actions.diff.checkout import find_repository
+from assay.actions.diff.engine import Engine, open_engine
+from assay.actions.diff.findings import (
+    MOST_LISTED,
+    DatasetDiff,
+    Detail,
+    Diff,
+    Quoted,
+    Sample,
+    TableDiff,
+)
+from assay.actions.diff.rows import compare_dataset
+from assay.actions.diff.scratch import open_scratch
+from assay.actions.diff.side import Builder, Side, reading_notes
+from assay.actions.diff.tables import compare_table
+from assay.output.errors import CannotRun
+from assay.output.terminal import activity, counted
+from assay.project import PRODUCTION, find_project
+
+_MOST_SKIPPED = 5
+
+
+def diff(ref: str, target: str | None, form: str, detail: Detail, variables: str | None) -> None:
+    project = find_project(target)
+    if project.aws and project.target.name == PRODUCTION:
+        raise CannotRun(
+            f"{PRODUCTION} may write only production's tables, and a diff needs schemas of its "
+            "own. Use `--target dev`, or `--target ci` in a pull request: both read production's "
+            "Bronze."
+        )
+    repository = find_repository(project.root)
+    commit = repository.commit(ref)
+    if project.aws:
+        project.aws.prepare()
+
+    with _tidy_on_sigterm(), project.lock(), activity() as doing, open_scratch(project) as scratch:
+        doing.show("Copying the project")
+        base_root = repository.copy_commit(commit, scratch.folder / "base")
+        head_root = repository.copy_working_tree(scratch.folder / "head", scratch.real_warehouse)
+        for root, title in ((base_root, ref), (head_root, "the working tree")):
+            if not (root / "dbt_project.yml").exists():
+                raise CannotRun(
+                    f"git has no {repository.project / 'dbt_project.yml'} in {title}. Commit the "
+                    "project, and choose a base that has it in this folder."
+                )
+        builder = Builder(scratch, doing, variables)
+        base = builder.build("base", base_root, f"the base, {ref},")
+        head = builder.build("head", head_root, "the working tree")
+        doing.show("Comparing")
+        with open_engine(base.project, head.project) as engine:
+            datasets = [
+                compare_dataset(engine, n, base.datasets.get(n), head.datasets.get(n), detail)
+                for n in sorted(base.datasets | head.datasets)
+            ]
+            lookups, gold = _compare_tables(engine, base, head, detail)
+        notes = list(_notes(base, head, datasets))
+    changes = list(definitions.changes(base, head))
+    listed = Sample(len(changes), changes[:MOST_LISTED])
+    found = Diff(ref, commit, project.target.name, detail, notes, listed, lookups, datasets, gold)
+    render.FORMATS[form](found)
+
+
+@contextmanager
+def _tidy_on_sigterm() -> Iterator[None]:
+    """A cancelled job cleans up as Ctrl-C does."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _compare_tables(
+    engine: Engine, base: Side, head: Side, detail: Detail
+) -> tuple[list[TableDiff], list[TableDiff]]:
+    """The lookups that differ, and every gold model."""
+    old, new = (side.graph.tables for side in (base, head))
+    hidden: set[str] = set()
+    if not detail.values:
+        hidden = base.graph.of_records(engine.dialect) | head.graph.of_records(engine.dialect)
+
+    def compare(name: str) -> TableDiff:
+        examples = 0 if name in hidden else detail.examples
+        return compare_table(engine, name, old.get(name), new.get(name), examples)
+
+    gold = base.graph.gold | head.graph.gold
+    lookups = map(compare, sorted((base.graph.lookups | head.graph.lookups).keys() - gold.keys()))
+    differing = [replace(lookup, totals=[]) for lookup in lookups if lookup.differs]
+    return differing, [compare(name) for name in sorted(gold)]
+
+
+def _notes(base: Side, head: Side, datasets: list[DatasetDiff]) -> Iterator[str]:
+    """What the comparison covers that a reader would not assume."""
+    yield from reading_notes(base, head)
+    for dataset in datasets:
+        if not dataset.deliveries_compared:
+            yield f"{dataset.name} has no deliveries, so none of its rows were compared."
+        if any((m.before, m.after) == ("published", "refused") for m in dataset.deliveries.moves):
+            yield (
+                f"A published file of {dataset.name} would be refused, which stops `assay run` "
+                "until you mend the YAML, withdraw the file or pass --full-refresh."
+            )
+    landings = [*base.arrivals.landings.values(), *head.arrivals.landings.values()]
+    if landed := sum(len(landing.landed) for landing in landings):
+        yield f"Both sides include {counted(landed, 'inbox file')} not yet landed in Bronze."
+    skipped = base.arrivals.skipped() + head.arrivals.skipped()
+    yield from map(Quoted, skipped[:_MOST_SKIPPED])
+    if len(skipped) > _MOST_SKIPPED:
+        yield f"{counted(len(skipped), 'inbox file')} in all could not be landed."

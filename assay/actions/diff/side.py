@@ -1,0 +1,105 @@
+"""Building one side of a diff."""
+
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from assay.actions.diff.graph import Graph
+from assay.actions.diff.scratch import Scratch, mirror
+from assay.dbt.dataset import Dataset
+from assay.dbt.session import DbtSession
+from assay.output.errors import CannotRun
+from assay.output.terminal import Activity
+from assay.project import Project
+from assay.project.landing import Arrivals, land_datasets
+
+_NOT_READ_AGAIN = (
+    "On Athena a diff takes Bronze as production read it, and cannot read files again. "
+    "To see what other columns, aliases or an encoding do, diff on DuckDB over copies of the files."
+)
+
+
+@dataclass(frozen=True)
+class Side:
+    project: Project
+    graph: Graph
+    datasets: dict[str, Dataset]
+    arrivals: Arrivals
+
+
+class Builder:
+    """Builds sides in turn, each over the same deliveries."""
+
+    def __init__(self, scratch: Scratch, activity: Activity, variables: str | None) -> None:
+        self._scratch = scratch
+        self._activity = activity
+        self._variables = ["--vars", variables] if variables else []
+        self._bronzes: dict[str, Path] = {}
+
+    def build(self, name: str, root: Path, title: str) -> Side:
+        project = self._scratch.project(name, root)
+        with _blamed(title, project), chdir(root):
+            dbt = self._session(name, project)
+            self._scratch.confine(project, dbt.manifest)
+            datasets = {dataset.name: dataset for dataset in dbt.datasets()}
+            graph = Graph(dbt.manifest, datasets)
+            for dataset in datasets.values():
+                dataset.tables["silver"] = graph.models[f"silver_{dataset.name}"].relation_name
+            arrivals = Arrivals()
+            if not project.aws:
+                for dataset in datasets.values():
+                    self._link_files(root, dataset.name)
+                arrivals = land_datasets(project, list(datasets.values()), self._activity)
+                # A view would need its build's attachments and folder each time that it is read.
+                for node in (graph.gold | graph.lookups).values():
+                    if node.config.materialized == "view":
+                        node.config.materialized = "table"
+            self._scratch.copy_sources(project, graph.sources)
+            outcomes = dbt.build_only(list(graph.needed)) if graph.needed else []
+            for outcome in sorted(outcomes, key=lambda outcome: outcome.name):
+                if outcome.status == "error":
+                    raise CannotRun(f"{outcome.name} ({outcome.file}) failed: {outcome.message}")
+        return Side(project, graph, datasets, arrivals)
+
+    def _session(self, name: str, project: Project) -> DbtSession:
+        folder = self._scratch.folder / f"dbt_{name}"
+        folder.mkdir()
+        target = project.target
+        profile = {"target": target.name, "outputs": {target.name: target.settings}}
+        (folder / "profiles.yml").write_text(yaml.safe_dump({"diff": profile}), encoding="utf-8")
+        # Flags outrank the DBT_ variables, which may name the real folders.
+        flags = ["--profile", "diff", *self._variables]
+        for flag in ("--profiles-dir", "--target-path", "--log-path"):
+            flags += [flag, str(folder)]
+        return DbtSession(project, self._activity, flags)
+
+    def _link_files(self, root: Path, dataset: str) -> None:
+        """The first side lands the inbox. The second only reads again what its settings change."""
+        real = self._scratch.real.root
+        inbox, bronze = Path("inbox", dataset), Path("bronze", dataset)
+        if dataset not in self._bronzes and (real / inbox).exists():
+            (root / inbox).parent.mkdir(exist_ok=True)
+            (root / inbox).symlink_to(real / inbox)
+        mirror(self._bronzes.get(dataset, real / bronze), root / bronze)
+        self._bronzes[dataset] = root / bronze
+
+
+def reading_notes(base: Side, head: Side) -> Iterator[str]:
+    for name in sorted(base.datasets.keys() & head.datasets.keys()):
+        if head.project.aws and base.datasets[name].reader != head.datasets[name].reader:
+            yield f"The change to how {name} is read is not fully shown. {_NOT_READ_AGAIN}"
+
+
+@contextmanager
+def _blamed(title: str, project: Project) -> Iterator[None]:
+    """Say which side failed, in the user's own paths."""
+    try:
+        yield
+    except CannotRun as error:
+        message = str(error).replace(f"{project.root}/", "")
+        if project.aws and "Run `assay land` to read them again." in message:
+            message = message.replace("Run `assay land` to read them again.", _NOT_READ_AGAIN)
+        raise CannotRun(f"{title} does not build, so nothing was compared.\n{message}") from error

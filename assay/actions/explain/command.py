@@ -1,0 +1,105 @@
+"""`assay explain`."""
+
+import csv
+import io
+from typing import Any
+
+from assay.dbt.dataset import Dataset
+from assay.dbt.session import DbtSession
+from assay.output.errors import CannotRun
+from assay.output.terminal import activity, counted, say
+from assay.project import open_project
+from assay.warehouse import Warehouse, fetch, literal, open_warehouse, quoted
+
+_MOST_VERSIONS = 200
+
+Row = dict[str, Any]
+
+
+def explain(name: str, key: tuple[str, ...], target: str | None) -> None:
+    project = open_project(target)
+    with activity() as doing:
+        dbt = DbtSession(project, doing)
+        dataset = dbt.dataset(name)
+        _check_key(dataset, key)
+        sql = dbt.operation("explain_query", name=name, values=list(key))
+    with open_warehouse(project) as warehouse:
+        versions = fetch(warehouse, sql)
+        shown = versions[-_MOST_VERSIONS:]
+        records = _records(warehouse, dataset, shown)
+        refused = fetch(
+            warehouse,
+            f"select delivery_id, source_file from {dataset.tables['deliveries']} "
+            f"where dataset = {literal(name)} and status = 'refused' order by delivery_id",
+        )
+
+    is_published = any(_verdict(version)[0] == "accepted" for version in versions)
+    where = f"is {'' if is_published else 'not '}in silver_{name}"
+    found = f"It is on {counted(len(versions), 'row')}." if versions else "No delivery has it."
+    say((", ".join(key), "bold"), f" {where}. {found}")
+    if len(shown) < len(versions):
+        say(f"The last {len(shown)} follow.")
+    for version in shown:
+        verdict, style, why = _verdict(version)
+        say()
+        say(
+            f"{version['source_file']}, row {version['source_row']}",
+            (f"  {version['delivery_id']}", "dim"),
+        )
+        say("  ", records[version["delivery_id"], version["source_row"]])
+        say("  ", (verdict, style), f": {why}" if why else "")
+        if version["warnings"]:
+            say("  ", ("warnings", "yellow"), f": {version['warnings']}")
+    if refused and not is_published:
+        files = ", ".join(f"{d['source_file']} ({d['delivery_id']})" for d in refused[-5:])
+        say()
+        say(f"It may be in a file that was refused, and so not searched: {files}.")
+
+
+def _check_key(dataset: Dataset, key: tuple[str, ...]) -> None:
+    if not dataset.key:
+        raise CannotRun(
+            f"{dataset.name} has no key to look rows up by. Set `key` in {dataset.file}, or search "
+            f"bronze_{dataset.name} and rejected_{dataset.name} with `assay query`."
+        )
+    if len(key) != len(dataset.key):
+        wanted = " ".join(column.upper() for column in dataset.key)
+        raise CannotRun(
+            f"give one value for each column of the key: assay explain {dataset.name} {wanted}"
+        )
+
+
+def _verdict(version: Row) -> tuple[str, str, str]:
+    """What became of a row, a style to show that in, and why."""
+    status, failure = version["status"], version["failure_reason"]
+    if status not in ("published", "held"):
+        fault = f"; also invalid: {failure}" if failure else ""
+        return status, "dim", f"its delivery was {version['delivery_reason']}{fault}"
+    if failure:
+        return "rejected", "red", failure
+    if status == "held":
+        return "held", "yellow", version["delivery_reason"]
+    if version["outcome"] == "duplicate":
+        return "duplicate", "dim", "a copy of the accepted row, or a version that it supersedes"
+    return "accepted", "green", ""
+
+
+def _records(
+    warehouse: Warehouse, dataset: Dataset, versions: list[Row]
+) -> dict[tuple[str, int], str]:
+    """The rows' text from Bronze, as CSV in the order of the declared columns."""
+    if not versions:
+        return {}
+    deliveries = ", ".join({literal(version["delivery_id"]) for version in versions})
+    rows = ", ".join({str(version["source_row"]) for version in versions})
+    columns = ", ".join(map(quoted, dataset.file_columns))
+    _, found = warehouse.query(
+        f"select _delivery_id, _source_row, _raw_record, {columns} from bronze_{dataset.name} "
+        f"where _delivery_id in ({deliveries}) and _source_row in ({rows})"
+    )
+    records = {}
+    for delivery, row, raw_record, *cells in found:
+        line = io.StringIO()
+        csv.writer(line).writerow(cells)
+        records[delivery, row] = raw_record or line.getvalue().removesuffix("\r\n")
+    return records

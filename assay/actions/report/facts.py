@@ -1,0 +1,175 @@
+"""What a report says, before it is worded or drawn."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from functools import cached_property
+
+from assay.dbt.dataset import Dataset, Rule
+from assay.results.profiling import Profile
+from assay.results.standing import Standing
+
+
+@dataclass(frozen=True)
+class Point:
+    """One measure of one delivery, with the range that earlier deliveries lead one to expect."""
+
+    metric: float | None
+    expected_low: float | None
+    expected_high: float | None
+    is_anomaly: bool
+
+
+@dataclass(frozen=True)
+class Delivery:
+    delivery_id: str
+    source_file: str
+    landed_at: datetime
+    status: str
+    reason: str | None
+    rows_read: int
+    rows_accepted: int
+    rows_rejected: int
+    rows_duplicate: int
+    rows_held: int
+    holding_rule: str | None
+    cause: str | None
+    """The reason, with no cell's value."""
+    day: date
+    trend: dict[str, Point]
+    """By measure: `rows_read` and `pass_rate`."""
+    rows_not_data: int = 0
+    """Of the rejected rows: totals, repeated headers and notes, which are no fault."""
+
+    @property
+    def counts(self) -> bool:
+        return self.status in ("published", "held")
+
+    @property
+    def anomalies(self) -> dict[str, Point]:
+        return {measure: point for measure, point in self.trend.items() if point.is_anomaly}
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: str | None
+    metric: float | None
+    expected_low: float | None
+    expected_high: float | None
+
+
+@dataclass(frozen=True)
+class RuleHistory:
+    rule: Rule
+    deliveries: int = 0
+    """Those in which it passed or failed."""
+    failures: int = 0
+    rows_failed: int | None = None
+    latest_failures: int = 0
+    """In the published deliveries of the latest landing day."""
+    is_holding: bool = False
+    """Whether a file is held for it now."""
+    last_failed_in: str | None = None
+    last_reason: str | None = None
+    results: dict[str, Result] = field(default_factory=dict)
+    """By delivery id, for the newest deliveries."""
+
+    @property
+    def warns(self) -> bool:
+        """Whether the latest published data breaks it. Only `warn` lets a failing row through."""
+        rule = self.rule
+        rejects = rule.action == "reject" or (rule.action == "hold" and rule.level == "row")
+        return self.latest_failures > 0 and not rejects
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str | None
+    is_bad: bool
+
+
+@dataclass(frozen=True)
+class RejectedRow:
+    delivery_id: str
+    source_file: str
+    source_row: int
+    rules: list[str]
+    reason: str | None
+    is_resolved: bool
+    cells: list[Cell]
+    """None of them, if the record could not be split into columns."""
+    record: str | None
+
+
+@dataclass(frozen=True)
+class Sample:
+    columns: list[str] = field(default_factory=list)
+    rows: list[RejectedRow] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """What the tables do not reflect yet."""
+
+    unlanded: list[str] = field(default_factory=list)
+    unjudged: list[str] = field(default_factory=list)
+    undecided: list[str] = field(default_factory=list)
+    changed: str | None = None
+    """Why the next run will judge history again."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All that is known of one dataset."""
+
+    dataset: Dataset
+    is_built: bool
+    backlog: Backlog
+    deliveries: list[Delivery] = field(default_factory=list)
+    """In the order of landing."""
+    freshness: dict[str, timedelta] = field(default_factory=dict)
+    """The source's `warn_after` and `error_after`, where they are set."""
+    rules: list[RuleHistory] = field(default_factory=list)
+    rejected: Sample = field(default_factory=Sample)
+    keys_behind: int = 0
+    downstream: dict[str, int | None] = field(default_factory=dict)
+    """The size of each model that is built from silver, if it is known."""
+    profile: Profile | None = None
+
+    @cached_property
+    def counted(self) -> list[Delivery]:
+        """The published and held deliveries, by their day."""
+        return sorted((d for d in self.deliveries if d.counts), key=lambda d: d.day)
+
+    @cached_property
+    def latest(self) -> list[Delivery]:
+        """Those that landed on the same day as the newest: what "today's data" means."""
+        newest = max((d.landed_at.date() for d in self.counted), default=None)
+        return [d for d in self.counted if d.landed_at.date() == newest]
+
+    @cached_property
+    def waiting(self) -> list[Delivery]:
+        return [d for d in reversed(self.deliveries) if d.status in ("held", "refused")]
+
+    @property
+    def statuses(self) -> Counter[str]:
+        return Counter(d.status for d in self.deliveries)
+
+
+@dataclass(frozen=True)
+class Report:
+    project: str
+    target: str
+    target_flag: str
+    decision_flag: str
+    made_at: datetime
+    datasets: list[Facts]
+    standing: Standing | None
+    obstacle: str | None
+    """The error that the next run would stop with."""
+    has_values: bool = True
+
+
+def rows_of(deliveries: list[Delivery]) -> dict[str, int]:
+    kinds = ("read", "accepted", "rejected", "duplicate", "held", "not_data")
+    return {kind: sum(getattr(d, f"rows_{kind}") for d in deliveries) for kind in kinds}

@@ -1,0 +1,239 @@
+"""What a run tells the user when it ends."""
+
+import shlex
+from collections import Counter
+
+from assay.dbt.session import Outcome
+from assay.output.privacy import LEFT_OUT, shows_values
+from assay.output.terminal import counted, say
+from assay.output.wording import percent
+from assay.project import Project
+from assay.project.landing import Arrivals
+from assay.results.build import DatasetResult, Delivery, Figures, Group
+from assay.results.standing import Standing
+
+_MOST_FILES = 3
+_MOST_REASONS = 5
+_MOST_ITEMS = 10
+
+# A text, and an aside that follows it.
+_Line = tuple[str, str]
+
+
+def show_run(
+    project: Project,
+    results: list[DatasetResult],
+    arrivals: Arrivals,
+    outcomes: list[Outcome],
+    notes: list[str],
+    standing: Standing | None,
+) -> bool:
+    """Print the summary, and return whether anything needs attention."""
+    # dbt lists them as its threads finish.
+    outcomes = sorted(outcomes, key=lambda outcome: outcome.name)
+    for result in results:
+        _show_dataset(result)
+    if not results:
+        say("This project has no datasets yet.")
+        say()
+
+    tests = Counter(outcome.status for outcome in outcomes if outcome.kind == "test")
+    words = {"pass": "passed", "warn": "warned", "fail": "failed", "skipped": "skipped"}
+    say(
+        ("Tests  ", "bold"),
+        ", ".join(f"{tests[s]} {word}" for s, word in words.items() if tests[s]),
+    )
+    show_notes(notes + arrivals.notes() + [LEFT_OUT] * (not shows_values()))
+
+    waiting = [delivery for result in results for delivery in result.now.waiting]
+    # The deliveries that fail this test are listed by name instead.
+    failed = [
+        outcome
+        for outcome in outcomes
+        if outcome.status == "fail" and not (waiting and outcome.name == "no_delivery_waits")
+    ]
+    # What failed or was skipped in this run has its own lines.
+    told = {o.name for o in outcomes if o.status in ("fail", "skipped")}
+    faults = standing.faults(besides=told) if standing else []
+    needs_attention = bool(waiting or failed or faults or arrivals.skipped())
+    if needs_attention:
+        _show_attention(project, arrivals, waiting, failed)
+    for title, names in faults:
+        say(f"  {title}: {names}")
+    if skipped := [o.name for o in outcomes if o.kind == "model" and o.status == "skipped"]:
+        say(f"  Not rebuilt, because a test above them failed: {', '.join(skipped)}.")
+    say()
+
+    gold = [o.name for o in outcomes if o.kind == "model" and o.name.startswith("gold_")]
+    tables = gold or [f"silver_{result.dataset.name}" for result in results]
+    if tables and not needs_attention:
+        say(("Try: ", "dim"), f'assay query "select * from {tables[0]}"', project.target_flag)
+    aside = _set_aside(results)
+    if failed or faults or skipped:
+        say(("Not everything is built and tested", "bold red"), aside and f"; {aside}", ".")
+    elif needs_attention:
+        say("The other files are published", aside and f"; {aside}", ".")
+    else:
+        say((f"Published; {aside}." if aside else "Everything is published.", "bold green"))
+    return needs_attention
+
+
+def _set_aside(results: list[DatasetResult]) -> str:
+    """This run's rejected rows, or if it has none, those of earlier runs."""
+    for figures, scope in (
+        ([result.this_run for result in results], "in this run"),
+        ([result.now for result in results], "in earlier runs"),
+    ):
+        if rejected := sum(each.rows_at_fault for each in figures):
+            read = sum(each.rows("read") for each in figures)
+            share = f"{rejected:,} of {counted(read, 'row')} ({percent(rejected / read)})"
+            return f"{share} {'was' if rejected == 1 else 'were'} set aside {scope}"
+    return ""
+
+
+def show_landing(project: Project, arrivals: Arrivals) -> bool:
+    refused: list[Delivery] = []
+    for dataset, landing in arrivals.landings.items():
+        files = [
+            Delivery(m.delivery_id, m.source_file, m.state, m.reason, "it could not be read")
+            for m in landing.landed
+        ]
+        rows = counted(sum(manifest.rows_read for manifest in landing.landed), "row")
+        say((f"{dataset}  ", "bold"), f"{_files(files)}; {rows}" if files else "nothing new")
+        refused += [file for file in files if file.status == "refused"]
+    show_notes(arrivals.notes())
+    if refused or arrivals.skipped():
+        _show_attention(project, arrivals, refused, [])
+        return True
+    return False
+
+
+def show_notes(notes: list[str]) -> None:
+    if notes:
+        say()
+        say(("Notes", "bold"))
+    for note in notes:
+        say(f"  {note}")
+
+
+def _show_dataset(result: DatasetResult) -> None:
+    name, this_run, now = result.dataset.name, result.this_run, result.now
+    say((name, "bold"))
+    if not now.deliveries:
+        _line("Files", f"none yet: put them in inbox/{name}/")
+    else:
+        _line("Files", _files(this_run.deliveries) if this_run.deliveries else "nothing new")
+    if this_run.counted:
+        _show_rows(this_run)
+        _show_lines("Rejected", _counts(result.rejections))
+        if not_data := this_run.rows("not_data"):
+            _line("Not data", f"{not_data:,} of the rejected: totals, repeated headers or notes")
+        _show_lines("Warnings", _warnings(result))
+
+    accepted, rejected = counted(now.rows("accepted"), "row"), now.rows("rejected")
+    _line("Now", f"{accepted} in silver_{name}, {rejected:,} in rejected_{name}")
+    if result.keys_behind:
+        keys = counted(result.keys_behind, "key stays", "keys stay")
+        _line("", f"{keys} at an earlier version, because the newest is invalid")
+    say()
+
+
+def _line(label: str, *parts: str | tuple[str, str]) -> None:
+    say((f"  {label:<10}", "dim"), *parts)
+
+
+def _show_lines(label: str, lines: list[_Line]) -> None:
+    for index, (text, aside) in enumerate(lines):
+        _line("" if index else label, text, (aside, "dim"))
+
+
+def _files(deliveries: list[Delivery]) -> str:
+    statuses = Counter(delivery.status for delivery in deliveries)
+    names = ", ".join(delivery.source_file for delivery in deliveries[:_MOST_FILES])
+    more = len(deliveries) - _MOST_FILES
+    return (
+        ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
+        + f" ({names}{f' and {more:,} more' if more > 0 else ''})"
+    )
+
+
+def _show_rows(figures: Figures) -> None:
+    read, rejected, held = map(figures.rows, ("read", "rejected", "held"))
+    _line(
+        "Rows",
+        f"{read:,} read = ",
+        (f"{figures.rows('accepted'):,} accepted", "green"),
+        " + ",
+        (f"{rejected:,} rejected", "yellow" if rejected else ""),
+        f" + {figures.rows('duplicate'):,} duplicate",
+        (f" + {held:,} held" if held else "", "red"),
+    )
+    if read:
+        _line("Pass rate", f"{figures.pass_rate:.2f}% ({figures.rows_valid:,} valid of {read:,})")
+
+
+def _warnings(result: DatasetResult) -> list[_Line]:
+    """The rules that rows broke, and then those that a delivery broke as a whole."""
+    names = set(result.dataset.warnings)
+    rules = [rule for rule in result.this_run.rules if rule.rule in names]
+    of_rows = [
+        Group(rule.rows_failed, rule.rule, False, rule.rule) for rule in rules if rule.rows_failed
+    ]
+    lines = _counts(sorted(of_rows, key=lambda group: -group.size))
+    for rule in rules:
+        if rule.failed and not rule.rows_failed:
+            more = f" and {rule.failed - 1:,} more" if rule.failed > 1 else ""
+            reason = rule.reason if shows_values() else "failed"
+            lines.append((f"{rule.rule}: {reason}", f"  in {rule.source_file}{more}"))
+    return lines
+
+
+def _counts(groups: list[Group]) -> list[_Line]:
+    # The last line stands for two or more.
+    shown = groups if len(groups) <= _MOST_REASONS + 1 else groups[:_MOST_REASONS]
+    lines = [
+        (g.size, g.example, "  and the like" * g.varies)
+        if shows_values()
+        else (g.size, g.rules, "")
+        for g in shown
+    ]
+    if rest := sum(group.size for group in groups[len(shown) :]):
+        lines.append((rest, "", "for other reasons"))
+    width = max((len(f"{size:,}") for size, _, _ in lines), default=0)
+    return [(f"{size:>{width},}  {text[:200]}", aside) for size, text, aside in lines]
+
+
+def _show_attention(
+    project: Project,
+    arrivals: Arrivals,
+    waiting: list[Delivery],
+    failed: list[Outcome],
+) -> None:
+    flag = project.decision_flag
+    say()
+    say(("Needs attention", "bold red"))
+    for line in arrivals.skipped():
+        say(f"  {line}")
+    for delivery in waiting[-_MOST_ITEMS:]:
+        name = delivery.delivery_id
+        reason = delivery.reason if shows_values() else delivery.cause
+        say(
+            "  ",
+            (delivery.source_file, "bold"),
+            f" ({name}) is {delivery.status}: {reason}",
+        )
+        say(("    Fix the file or the YAML and run again", "dim"))
+        if delivery.status == "held":
+            say(("    or publish its valid rows: ", "dim"), f"assay release {name}{flag}")
+        say(("    or leave it out:           ", "dim"), f"assay withdraw {name}{flag}")
+    if len(waiting) > _MOST_ITEMS:
+        sql = "select * from dq_deliveries where status in ('held', 'refused')"
+        say(f'  {len(waiting) - _MOST_ITEMS:,} more wait: assay query "{sql}"')
+    for test in failed:
+        say(
+            "  The test ",
+            (test.name, "bold"),
+            f" ({test.file}) found {counted(test.failures, 'row')}.",
+        )
+        select = f"--select {shlex.quote(test.name)}{project.target_flag}"
+        say(("    To see its query: ", "dim"), f"dbt compile {select}")

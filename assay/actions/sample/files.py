@@ -1,0 +1,93 @@
+"""Landing a loose file with the real reader, from where it lies."""
+
+import glob
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from assay.actions.sample.header import find_header
+from assay.actions.sample.names import name_columns
+from assay.output.errors import CannotRun
+from assay.output.terminal import Activity
+from assay.warehouse import literal
+from glue_ingest.bronze.delivery import read_delivery
+from glue_ingest.bronze.inbox import Kept
+from glue_ingest.bronze.land import plan_deliveries
+from glue_ingest.bronze.manifest import Manifest, raw_path, rows_path, timestamp, write_manifest
+from glue_ingest.bronze.progress import Meter
+from glue_ingest.bronze.store import Entry, LocalStore
+from glue_ingest.formats.content import CHUNK_BYTES
+from glue_ingest.formats.refusal import Refusal
+from glue_ingest.formats.settings import Column, Settings, SettingsError
+
+
+@dataclass(frozen=True)
+class SampleFile:
+    path: Path
+    name: str
+    """Its dataset's name in the throw-away project."""
+    encoding: str
+    columns: list[Column]
+    """A name and any aliases for each cell of `manifest.header`."""
+    manifest: Manifest
+    rows: Path
+    """Bronze's Parquet file."""
+
+    @property
+    def relation(self) -> str:
+        """To select the records from, as text. A malformed one has a `_parse_error`."""
+        return f"read_parquet({literal(glob.escape(str(self.rows)))}, hive_partitioning = false)"
+
+
+def land_file(path: Path, shown: str, bronze: Path, encoding: str, doing: Activity) -> SampleFile:
+    """`bronze` is the dataset's folder, which gets a link in place of the kept copy."""
+    if not path.is_file():
+        problem = "is not a regular file" if path.exists() else "does not exist"
+        raise CannotRun(f"{shown} {problem}. Give the path of a CSV file.")
+    try:
+        # The header cannot be looked for in an encoding that is not known.
+        Settings(bronze.name, (Column("any"),), encoding)
+    except SettingsError:
+        raise CannotRun(
+            f"--encoding {encoding} is not a known text encoding. "
+            "Use a name such as utf-8, windows-1252 or utf-16."
+        ) from None
+    try:
+        with path.open("rb") as file:
+            cells = find_header(iter(partial(file.read, CHUNK_BYTES), b""), encoding)
+    except Refusal as refusal:
+        raise _refused(shown, str(refusal)) from None
+
+    columns = name_columns(cells)
+    settings = Settings(bronze.name, tuple(columns), encoding, fingerprint="sample")
+    delivery = _link(path, bronze)
+    meter = Meter(
+        lambda stage, done, total: doing.show(stage, done, total),
+        f"Reading {path.name}",
+        delivery.size_bytes,
+    )
+    manifest = read_delivery(settings, LocalStore(bronze), meter.advance, delivery)
+    if manifest.reason:
+        raise _refused(shown, manifest.reason)
+    write_manifest(LocalStore(bronze), manifest)
+    rows = bronze / rows_path(manifest.delivery_id)
+    return SampleFile(path, bronze.name, encoding, columns, manifest, rows)
+
+
+def _link(path: Path, bronze: Path) -> Manifest:
+    status = path.stat()
+    with path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    link = bronze / raw_path(sha256)
+    link.parent.mkdir(parents=True)
+    link.symlink_to(path)
+    kept = Kept(Entry(path.name, status.st_size, status.st_mtime_ns), sha256)
+    return next(plan_deliveries(bronze.name, [kept], [], timestamp(datetime.now(UTC))))
+
+
+def _refused(shown: str, reason: str) -> CannotRun:
+    """There is no dataset yet, so the fix is a flag."""
+    reason = reason.replace("et the dataset's `encoding`", "et --encoding")
+    return CannotRun(f"{shown}: {reason}")

@@ -1,0 +1,149 @@
+"""The throw-away project."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+from assay.actions.init.command import write_project
+from assay.actions.sample.columns import Choices, InferredColumn
+from assay.actions.sample.files import SampleFile, land_file
+from assay.actions.sample.inference import Inference, Inferrer
+from assay.actions.sample.listing import with_dataset
+from assay.actions.sample.models import BRONZE_SCHEMA, model_files
+from assay.output.errors import CannotRun
+from assay.output.terminal import Activity
+from assay.project import Project
+from assay.project.landing import land_datasets
+from assay.project.profiles import find_target
+from assay.warehouse import fetch, open_warehouse, quoted
+
+if TYPE_CHECKING:
+    from assay.dbt.session import DbtSession
+
+_NAME = "assay_sample"
+
+
+class Scratch:
+    """While it is open the working folder is `project.root`, as dbt needs."""
+
+    def __init__(self, root: Path, origin: Path, doing: Activity) -> None:
+        write_project(root, _NAME, empty=True)
+        self.project = Project(root, _NAME, find_target(root, _NAME, None))
+        self._origin = origin
+        self._doing = doing
+        self._session: DbtSession | None = None
+        self._inferrers: dict[str, Inferrer] = {}
+
+    def land(self, path: Path, name: str, encoding: str | None = None) -> SampleFile:
+        """Land a file as the dataset `name`. A relative path is from the user's working folder."""
+        bronze = self.project.root / "bronze" / name
+        return land_file(self._origin / path, str(path), bronze, encoding or "utf-8", self._doing)
+
+    def infer(self, file: SampleFile, choices: Choices | None = None) -> Inference:
+        """Read the whole file, and propose each column's type and settings."""
+        if file.name not in self._inferrers:
+            self._inferrers[file.name] = Inferrer(file, self._infer_with, self.query)
+        return self._inferrers[file.name].infer(choices or Choices())
+
+    def define(
+        self, file: SampleFile, model: Mapping[str, Any], lookups: Sequence[str] = ()
+    ) -> None:
+        """Write the dataset.
+
+        `model` is the entry of `silver_<name>`: its `columns`, and any `data_tests` and `config`.
+        `lookups` are the models that its rules read.
+        """
+        entry = json.loads(json.dumps({"name": f"silver_{file.name}", **model}))
+        settings = entry.setdefault("config", {}).setdefault("meta", {}).setdefault("assay", {})
+        settings.setdefault("encoding", file.encoding)
+        tables = [{"name": f"bronze_{file.name}"}]
+        source = {"name": "bronze", "schema": BRONZE_SCHEMA, "tables": tables}
+        folder = Path("models", file.name)
+        for path, text in model_files(file.name, lookups).items():
+            self._write(folder / path, text)
+        listed = (self.project.root / "dbt_project.yml").read_text(encoding="utf-8")
+        self._write("dbt_project.yml", with_dataset(listed, file.name))
+        described = yaml.safe_dump({"models": [entry], "sources": [source]}, sort_keys=False)
+        self._write(folder / f"{file.name}.yml", described)
+
+    def define_lookup(self, file: SampleFile, columns: Sequence[InferredColumn]) -> None:
+        """Make a model of the file's name, with all its well-formed rows, for rules to read.
+
+        A column is text unless every value reads as its type.
+        """
+        declared = [(c if c.reads_all else c.as_text()).declared() for c in columns]
+        rule = {"name": f"{file.name}_is_read", "arguments": {"expression": "true"}}
+        config = {"meta": {"assay": {"max_rejected": 1}}}
+        tests = [{"assay.expression": rule}]
+        self.define(file, {"columns": declared, "data_tests": tests, "config": config})
+        names = ", ".join(quoted(column.name) for column in columns)
+        sql = f"select {names} from {{{{ ref('silver_{file.name}') }}}}\n"
+        self._write(f"models/{file.name}/{file.name}.sql", sql)
+
+    def _write(self, path: Path | str, text: str) -> None:
+        file = self.project.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+        self._session = None
+
+    def dbt(self) -> "DbtSession":
+        """For macros of one's own. The project is parsed again only after a `define`."""
+        from assay.dbt.session import DbtSession
+
+        if self._session is None:
+            self._session = DbtSession(self.project, self._doing)
+        return self._session
+
+    def build(self) -> None:
+        """Build every model, and run no tests. Rows land again only if columns were renamed."""
+        dbt = self.dbt()
+        land_datasets(self.project, dbt.datasets(), self._doing)
+        outcomes = dbt.build(full_refresh=False)
+        if errors := [outcome.message for outcome in outcomes if outcome.status == "error"]:
+            raise CannotRun(min(errors))
+
+    def query(self, sql: str) -> list[dict[str, Any]]:
+        with open_warehouse(self.project) as warehouse:
+            return fetch(warehouse, sql)
+
+    def _infer_with(self, macro: str, **arguments: object) -> Any:
+        dbt = self.dbt()
+        self._doing.show("Working out the types")
+        return dbt.operation(macro, **arguments)
+
+
+@contextmanager
+def scratch_project(doing: Activity, origin: Path | None = None) -> Iterator[Scratch]:
+    """An empty project in a temporary folder, which is removed afterwards.
+
+    The user's paths are relative to `origin`, or else to the working folder.
+    """
+    origin = origin or Path.cwd()
+    with TemporaryDirectory(prefix="assay-") as folder, chdir(folder), _own_settings(folder):
+        yield Scratch(Path(folder).resolve(), origin, doing)
+
+
+@contextmanager
+def _own_settings(folder: str) -> Iterator[None]:
+    """The user's dbt variables could point dbt at their own project, profile or warehouse."""
+    theirs = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
+    ours = {
+        "DBT_PROFILES_DIR": folder,
+        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+        "DBT_WRITE_JSON": "false",
+        # A rule's test would only repeat what dq_rule_results says.
+        "DBT_RESOURCE_TYPES": "model seed",
+    }
+    os.environ |= ours
+    try:
+        yield
+    finally:
+        for name in ours:
+            del os.environ[name]
+        os.environ |= theirs

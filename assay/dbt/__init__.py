@@ -1,0 +1,1 @@
+"""Running dbt. No other folder imports it."""

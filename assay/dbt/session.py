@@ -1,0 +1,154 @@
+"""Running dbt in this process, on a project that is parsed once."""
+
+import json
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dbt.cli.main import dbtRunner, dbtRunnerResult
+from dbt_common.events.base_types import EventMsg
+
+from assay.dbt.dataset import Dataset
+from assay.dbt.packages import install_local_packages
+from assay.dbt.shortcuts import shortcuts
+from assay.output.errors import CannotRun
+from assay.output.terminal import Activity
+from assay.project import Project
+from assay.project.bundle import VENDORED, install_macros
+from assay.warehouse import explain_failure
+
+_SILENT = ["--log-level", "none", "--log-level-file", "debug", "--no-print"]
+_LOGGED = ("JinjaLogInfo", "JinjaLogWarning")
+_MACRO_TRAIL = re.compile(r"^\s*> (in macro|called by) .*\n?", re.MULTILINE)
+_HEADING = re.compile(
+    r"^\s*(Compilation|Runtime|Parsing) Error( in (macro|model|test) .*)?\n", re.M
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one model, seed or test."""
+
+    name: str
+    kind: str
+    file: str
+    status: str
+    message: str
+    failures: int
+
+
+class DbtSession:
+    def __init__(self, project: Project, activity: Activity, flags: Sequence[str] = ()) -> None:
+        """`flags` go to every dbt command."""
+        # On a full disk, each line that dbt fails to log would print a traceback.
+        logging.raiseExceptions = False
+        self._project = project
+        self._activity = activity
+        self._flags = flags
+        self._runner = dbtRunner(callbacks=[self._on_event])
+        self._operation_error = ""
+        self.notes: list[str] = []
+        if (project.root / VENDORED).is_dir():
+            install_macros(project.root)
+        else:
+            install_local_packages(project.root)
+        activity.show("Reading the project")
+        manifest: Any = self._invoke("parse", "--no-write-json").result
+        # dbt's saved parse keeps a seed's full path, which is wrong once the project has moved.
+        folders = {
+            getattr(node, "root_path", None) or project.root for node in manifest.nodes.values()
+        }
+        if not all(Path(folder).is_relative_to(project.root) for folder in folders):
+            manifest = self._invoke("parse", "--no-write-json", "--no-partial-parse").result
+        for node in manifest.nodes.values():
+            # dbt would keep a seed's first columns and types, and round a later 2.5 to 3.
+            if node.resource_type == "seed" and node.config.full_refresh is None:
+                node.config.full_refresh = True
+        self.manifest = self._runner.manifest = manifest
+
+    def datasets(self) -> list[Dataset]:
+        """Every dataset, as the macros read and check it."""
+        return [Dataset.from_dict(described) for described in self.operation("describe_datasets")]
+
+    def dataset(self, name: str) -> Dataset:
+        datasets = {dataset.name: dataset for dataset in self.datasets()}
+        if name not in datasets:
+            known = ", ".join(datasets) or "none"
+            raise CannotRun(f"there is no dataset called {name}. This project has: {known}.")
+        return datasets[name]
+
+    def operation(self, macro: str, **arguments: object) -> Any:
+        """Run one of Assay's macros, which ends by logging its answer as JSON."""
+        flags = ["--args", json.dumps(arguments, ensure_ascii=False), "--no-write-json"]
+        if not self._invoke("run-operation", f"assay.{macro}", *flags).success:
+            raise CannotRun(_plain(self._operation_error))
+        return json.loads(self.notes.pop())
+
+    def build(self, *, full_refresh: bool) -> list[Outcome]:
+        self._activity.show("Building")
+        # Unit tests check code, not data, so they belong to `dbt build` and pull requests.
+        flags = ["--exclude-resource-type", "unit_test"] + ["--full-refresh"] * full_refresh
+        return self._build(*flags)
+
+    def build_only(self, selectors: Sequence[str]) -> list[Outcome]:
+        """Build these nodes, and run no test."""
+        return self._build(
+            "--no-write-json", "--exclude-resource-type", "test", "unit_test", "-s", *selectors
+        )
+
+    def _build(self, *flags: str) -> list[Outcome]:
+        results: Any = self._invoke("build", *flags).result
+        return [
+            Outcome(
+                name=result.node.name,
+                kind=str(result.node.resource_type),
+                file=result.node.original_file_path,
+                status=str(result.status),
+                message=_plain(result.message or ""),
+                failures=result.failures or 0,
+            )
+            for result in results
+        ]
+
+    def _invoke(self, *arguments: str) -> dbtRunnerResult:
+        target = self._project.target
+        # Naming the default would make dbt parse afresh after each plain dbt command.
+        where = [] if target.is_default else ["--target", target.name]
+        where += ["--project-dir", str(self._project.root), *self._flags]
+        try:
+            with shortcuts():
+                result = self._runner.invoke([*arguments, *where, *_SILENT])
+        finally:
+            _close_duckdb()
+        if isinstance(result.exception, KeyboardInterrupt):
+            raise result.exception
+        if result.exception:
+            raise CannotRun(_plain(str(result.exception))) from result.exception
+        return result
+
+    def _on_event(self, event: EventMsg) -> None:
+        data: Any = event.data
+        if event.info.name == "LogStartLine":
+            verb = "Testing" if data.node_info.resource_type == "test" else "Building"
+            self._activity.show(f"{verb} {data.node_info.node_name}", data.index - 1, data.total)
+        elif event.info.name.startswith("RunningOperation"):
+            self._operation_error = data.exc
+        # What a test logs about deliveries, the summary says better.
+        elif event.info.name in _LOGGED and data.node_info.resource_type != "test":
+            self.notes.append(data.msg)
+
+
+def _close_duckdb() -> None:
+    """dbt-duckdb would keep the warehouse locked until this process ends."""
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+    DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+
+
+def _plain(message: str) -> str:
+    """A dbt error without its trail of macros."""
+    text = _HEADING.sub("", _MACRO_TRAIL.sub("", message)).strip()
+    return explain_failure(text)

@@ -1,0 +1,1 @@
+"""What reaches the user: the terminal, errors, formats and wording."""

@@ -1,0 +1,102 @@
+"""Writing to the terminal. File names and values are shown as text, never obeyed."""
+
+import errno
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    Progress,
+    SpinnerColumn,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
+from rich.text import Text
+
+from assay.output.privacy import discreet
+
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECONDS_BETWEEN_LINES = 5
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found.group())[1:-1], text)
+
+
+def say(*parts: str | tuple[str, str], console: Console = out) -> None:
+    """Print one line of texts, each optionally paired with a style."""
+    styled = [(part, "") if isinstance(part, str) else part for part in parts]
+    console.print(Text.assemble(*((printable(text), style) for text, style in styled)))
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def show_error(error: Exception) -> None:
+    message = discreet(str(error))
+    if isinstance(error, OSError) and error.strerror:
+        message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            message += " Free some space and run again. Nothing is lost."
+    first, *rest = message.expandtabs(4).splitlines() or [""]
+    say(("Error: ", "bold red"), first, console=err)
+    for line in rest:
+        say(line, console=err)
+
+
+class Activity:
+    """What a long command is doing now."""
+
+    def __init__(self, bar: Progress) -> None:
+        self._bar = bar
+        self._task = bar.add_task("Starting", total=None)
+
+    def show(self, doing: str, done: int = 0, total: int | None = None) -> None:
+        self._bar.tasks[0].total = total
+        self._bar.update(self._task, description=printable(doing), completed=done)
+
+    def line(self) -> str:
+        task = self._bar.tasks[0]
+        return task.description + (f", {task.percentage:.0f}%" if task.total else "")
+
+
+@contextmanager
+def activity() -> Iterator[Activity]:
+    """A live bar at a terminal. A log gets a line every few seconds instead."""
+    bar = Progress(
+        SpinnerColumn(),
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=24),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        console=err,
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+    )
+    current = Activity(bar)
+    if err.is_terminal:
+        with bar:
+            yield current
+        return
+
+    finished, start = threading.Event(), time.monotonic()
+
+    def log_lines() -> None:
+        while not finished.wait(_SECONDS_BETWEEN_LINES):
+            say(f"{time.monotonic() - start:4.0f} s  {current.line()}", console=err)
+
+    threading.Thread(target=log_lines, daemon=True).start()
+    try:
+        yield current
+    finally:
+        finished.set()

@@ -1,0 +1,144 @@
+"""The dbt project that a command runs in."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assay.output.errors import CannotRun
+from assay.output.terminal import err, say
+from assay.project.profiles import Target, ensure_profile, find_target, read_yaml, rendered
+
+if TYPE_CHECKING:
+    from assay.aws.account import Account
+    from glue_ingest.bronze.store import Store
+
+PRODUCTION = "prod"
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    name: str
+    target: Target
+    aws: "Account | None" = None
+    """Set when the target is Athena."""
+
+    def account(self) -> "Account":
+        if self.aws is None:
+            raise CannotRun(
+                f"the target {self.target.name} is not on AWS. Choose an Athena target with "
+                "--target: profiles.yml.example has dev, ci and prod."
+            )
+        return self.aws
+
+    @property
+    def owns_bronze(self) -> bool:
+        """Whether this target lands files and records decisions."""
+        return self.aws is None or self.target.name == PRODUCTION
+
+    @property
+    def variables(self) -> dict[str, object]:
+        return read_yaml(self.root / "dbt_project.yml").get("vars") or {}
+
+    @property
+    def bronze_schema(self) -> str:
+        """Bronze's Glue database."""
+        if "assay_bronze_schema" not in self.variables:
+            raise CannotRun(
+                "dbt_project.yml does not name Bronze's Glue database. "
+                f"Add `assay_bronze_schema: {self.name.lower()}_bronze` under `vars`."
+            )
+        return str(self.variables["assay_bronze_schema"])
+
+    @property
+    def target_flag(self) -> str:
+        """To end a command that is suggested to the user."""
+        name = self.target.name
+        return "" if name == "local" else f" --target {shlex.quote(name)}"
+
+    @property
+    def decision_flag(self) -> str:
+        """The same for `release` and `withdraw`: on AWS, decisions are production's."""
+        return f" --target {PRODUCTION}" if self.aws else self.target_flag
+
+    def bronze(self, dataset: str) -> "Store":
+        from glue_ingest.bronze.store import LocalStore
+
+        if self.aws:
+            return self.aws.store("BronzeBucket", f"bronze/{dataset}/")
+        return LocalStore(self.root / "bronze" / dataset)
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Be the only writer. If this process dies, the lock frees itself."""
+        with self._production_lock(), self._folder_lock():
+            yield
+
+    def _production_lock(self) -> AbstractContextManager[None]:
+        if self.aws is None or self.target.name != PRODUCTION:
+            return nullcontext()
+        from assay.aws import lease
+
+        assets = self.aws.store("AssetsBucket", "locks/")
+        return lease.hold(assets.client, assets.bucket, f"{assets.prefix}production.json")
+
+    @contextmanager
+    def _folder_lock(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.root / ".assay.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            say("Waiting for another assay command in this project to finish.", console=err)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def open_project(target: str | None) -> Project:
+    """The project, ready for dbt and for queries."""
+    project = find_project(target)
+    if project.aws:
+        project.aws.prepare()
+    return project
+
+
+def find_project(target: str | None) -> Project:
+    """Find the project around the working folder, and move to its root."""
+    here = Path.cwd()
+    root = next((f for f in (here, *here.parents) if (f / "dbt_project.yml").exists()), None)
+    if root is None:
+        raise CannotRun(
+            "there is no dbt_project.yml here or in a folder above. "
+            "Change to a project's folder, or make one with `assay init DIR`."
+        )
+    settings = read_yaml(root / "dbt_project.yml")
+    profile = os.environ.get("DBT_PROFILE") or rendered(settings.get("profile", ""))
+    ensure_profile(root, profile)
+    project = Project(root, str(settings.get("name")), find_target(root, profile, target))
+    # A DuckDB path in the profile is relative to the working folder.
+    os.chdir(root)
+    if project.target.get("type") == "athena":
+        from assay.aws.account import Account
+
+        return replace(project, aws=Account(project.name, project.target))
+    _check_warehouse_path(root / project.target.get("path"))
+    return project
+
+
+def _check_warehouse_path(path: Path) -> None:
+    """DuckDB takes ? for the start of a URL's query, and a backslash for a separator."""
+    for part in path.resolve().parts[1:]:
+        for character, name in {"?": "a question mark", "\\": "a backslash"}.items():
+            if character in part:
+                raise CannotRun(
+                    f"DuckDB cannot open {path}, because {part} has {name} ({character}) in its "
+                    "name. Rename it, or move the project."
+                )

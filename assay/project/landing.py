@@ -1,0 +1,116 @@
+"""Landing every dataset's inbox, on this machine or with the Glue job."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from assay.dbt.dataset import Dataset
+from assay.output.errors import CannotRun
+from assay.output.terminal import Activity, counted
+from assay.project import Project
+from glue_ingest.bronze.inbox import Kept, is_dropping
+from glue_ingest.bronze.land import Landing, land
+from glue_ingest.bronze.manifest import BronzeError
+from glue_ingest.bronze.store import LocalStore
+from glue_ingest.formats.settings import Settings, SettingsError
+
+if TYPE_CHECKING:
+    from glue_ingest.glue.exchange import Deployed
+
+_ADDED_BY_REJECTS = {"source_file", "source_row", "failure_reasons", "failure_reason", "raw_record"}
+
+
+@dataclass
+class Arrivals:
+    landings: dict[str, Landing] = field(default_factory=dict)
+    strays: list[str] = field(default_factory=list)
+    """What is in the inbox and in no dataset's folder."""
+
+    def skipped(self) -> list[str]:
+        """Files of a dataset that could not be landed this time."""
+        return [
+            f"inbox/{dataset}/{path} {reason}"
+            for dataset, landing in self.landings.items()
+            for path, reason in landing.skipped
+        ]
+
+    def notes(self) -> list[str]:
+        notes = [
+            f"inbox/{name} was not landed: only a dataset's own folder, inbox/<dataset>/, is read."
+            for name in self.strays
+        ]
+        for dataset, landing in self.landings.items():
+            if landing.reread:
+                files = counted(len(landing.reread), "file")
+                notes.append(f"{files} of {dataset} read again from the kept bytes.")
+            if new := [c for c in landing.new_columns if c.name not in _ADDED_BY_REJECTS]:
+                notes.append(
+                    f"{new[0].source_file} has {counted(len(new), 'new column')}, kept in "
+                    f"bronze_{dataset} only: {', '.join(column.name for column in new)}."
+                )
+        return notes
+
+
+def reader_settings(dataset: Dataset) -> Settings:
+    try:
+        return Settings.from_dict(dataset.reader)
+    except SettingsError as error:
+        raise CannotRun(f"{dataset.file}: {error}") from error
+
+
+def job_settings(project: Project, datasets: list[Dataset]) -> "Deployed":
+    from glue_ingest.glue.exchange import Deployed
+
+    return Deployed(project.bronze_schema, {reader_settings(d).dataset: d.reader for d in datasets})
+
+
+def land_datasets(
+    project: Project,
+    datasets: list[Dataset],
+    activity: Activity,
+    kept: Mapping[str, Sequence[Kept]] = MappingProxyType({}),
+) -> Arrivals:
+    """Nothing arrives on a target that only reads production's Bronze."""
+    if not project.owns_bronze:
+        return Arrivals()
+    if project.aws is None:
+        return _land_here(project, datasets, activity, kept)
+    from assay.aws import job
+
+    settings = job_settings(project, datasets)
+    report = job.run(project.aws, settings, activity, partial(_show_progress, activity))
+    return Arrivals(report.landings, report.strays)
+
+
+def _land_here(
+    project: Project,
+    datasets: list[Dataset],
+    activity: Activity,
+    kept: Mapping[str, Sequence[Kept]],
+) -> Arrivals:
+    inbox = project.root / "inbox"
+    settings = {dataset.name: reader_settings(dataset) for dataset in datasets}
+    arrivals = Arrivals()
+    for name in settings:
+        try:
+            arrivals.landings[name] = land(
+                settings[name],
+                LocalStore(inbox / name),
+                project.bronze(name),
+                progress=partial(_show_progress, activity, name),
+                copied=kept.get(name, ()),
+            )
+        except BronzeError as error:
+            raise CannotRun(f"bronze/{name}: {error}") from error
+    arrivals.strays = sorted(
+        entry.name
+        for entry in inbox.glob("*")
+        if entry.name not in settings and not is_dropping(entry.name)
+    )
+    return arrivals
+
+
+def _show_progress(activity: Activity, dataset: str, stage: str, done: int, total: int) -> None:
+    activity.show(f"Landing {dataset}: {stage} {total / 1e6:,.1f} MB", done, total)

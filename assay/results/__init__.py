@@ -1,0 +1,1 @@
+"""What happened to the deliveries, read from Bronze and the warehouse."""

@@ -1,0 +1,6 @@
+"""Statistics of a table or a file. The SQL is in macros/profiling/."""
+
+from assay.results.profiling.measure import profile_dataset
+from assay.results.profiling.model import Bin, Column, Distribution, Frequency, Profile
+
+__all__ = ["Bin", "Column", "Distribution", "Frequency", "Profile", "profile_dataset"]

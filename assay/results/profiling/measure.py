@@ -1,0 +1,63 @@
+"""Running a profile's queries."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from assay.dbt.dataset import Dataset
+from assay.project import Project
+from assay.results.profiling.facts import Fact, Facts, coefficient, read_column
+from assay.results.profiling.model import Correlation, Profile
+from assay.warehouse import Warehouse, open_warehouse
+
+if TYPE_CHECKING:
+    from assay.dbt.session import DbtSession
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The SQL of a profile. dbt writes it first: it cannot run while DuckDB's file is open."""
+
+    source: str
+    types: dict[str, str]
+    """By column."""
+    facts: list[str]
+    correlated: list[str]
+    totals: str
+    distinct_rows: str
+    typed: str = ""
+    """For a file: the statements that make the table which the queries read."""
+
+
+def profile_dataset(
+    dbt: "DbtSession", project: Project, dataset: Dataset, *, raw: bool = False
+) -> Profile:
+    """Of silver or, with `raw`, of the text of the published and held deliveries.
+
+    Call it with the warehouse closed.
+    """
+    plan = Plan(**dbt.operation("profile_dataset", name=dataset.name, raw=raw))
+    with open_warehouse(project) as warehouse:
+        return measure(warehouse, plan)
+
+
+def measure(warehouse: Warehouse, plan: Plan) -> Profile:
+    if plan.typed:
+        warehouse.query(plan.typed)
+    [(rows, *coefficients)] = warehouse.query(plan.totals)[1]
+    facts: dict[int, Facts] = defaultdict(lambda: defaultdict(list))
+    for sql in plan.facts:
+        for column, name, *fact in warehouse.query(sql)[1]:
+            facts[column][name].append(Fact(*fact))
+    columns = [
+        read_column(name, kind, rows, facts[number])
+        for number, (name, kind) in enumerate(plan.types.items(), 1)
+    ]
+    # Comparing whole rows is the costliest step, and one column with no repeat settles it.
+    distinct_rows = rows
+    if all(column.distinct < rows for column in columns):
+        [(distinct_rows,)] = warehouse.query(plan.distinct_rows)[1]
+    pairs = zip(combinations(plan.correlated, 2), coefficients, strict=True)
+    correlations = [Correlation(*pair, coefficient(pearson)) for pair, pearson in pairs]
+    return Profile(plan.source, rows, rows - distinct_rows, columns, correlations)

@@ -1,0 +1,1 @@
+"""Landing, manifests, decisions and stores."""

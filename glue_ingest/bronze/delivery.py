@@ -1,0 +1,159 @@
+"""Reading one delivery from its raw copy into Bronze rows. This is what runs on each worker."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from glue_ingest.bronze.kept import Version, check_copy, completed_version
+from glue_ingest.bronze.manifest import (
+    FORMAT_VERSION,
+    Manifest,
+    raw_path,
+    rows_path,
+    write_manifest,
+)
+from glue_ingest.bronze.parquet import write_rows
+from glue_ingest.bronze.progress import Advance, unwatched
+from glue_ingest.bronze.store import Store
+from glue_ingest.formats.content import CHUNK_BYTES
+from glue_ingest.formats.header import Header
+from glue_ingest.formats.reader import READER_VERSION, read_csv
+from glue_ingest.formats.refusal import Refusal
+from glue_ingest.formats.settings import Settings
+
+
+def is_stale(delivery: Manifest, settings: Settings) -> bool:
+    current = (settings.fingerprint, READER_VERSION, FORMAT_VERSION)
+    stored = (delivery.settings, delivery.reader_version, delivery.format_version)
+    return stored != current or not delivery.reading
+
+
+def read_delivery(
+    settings: Settings,
+    bronze: Store,
+    advance: Advance,
+    delivery: Manifest,
+    versions: Sequence[Version] = (),
+) -> Manifest:
+    """Write the delivery's rows, if it has any, and return its manifest for the caller to write.
+
+    The caller has just hashed the kept copy. `versions` are the earlier deliveries at its path.
+    """
+    delivery = replace(
+        delivery,
+        format_version=FORMAT_VERSION,
+        settings=settings.fingerprint,
+        reader_version=READER_VERSION,
+        completes=completed_version(bronze, delivery, versions),
+    )
+    if delivery.state == "duplicate":
+        return replace(delivery, reading=_reading(delivery, "duplicate"))
+    try:
+        with (
+            _open(settings, bronze, advance, delivery) as (header, tables),
+            bronze.create() as draft,
+        ):
+            written = write_rows(draft.file, delivery, header.columns, tables)
+            draft.publish(rows_path(delivery.delivery_id))
+    except Refusal as refusal:
+        return replace(
+            delivery,
+            state="refused",
+            reason=str(refusal),
+            rows_read=0,
+            rows_bytes=None,
+            rows_sha256=None,
+            separator=None,
+            header=(),
+            columns=(),
+            unknown_columns=(),
+            reading=_reading(delivery, "refused", str(refusal)),
+        )
+    return replace(
+        _described(delivery, header, settings),
+        rows_read=written.rows,
+        rows_bytes=written.size_bytes,
+        rows_sha256=written.sha256,
+    )
+
+
+def reread_delivery(
+    settings: Settings,
+    bronze: Store,
+    advance: Advance,
+    delivery: Manifest,
+    versions: Sequence[Version],
+) -> Manifest:
+    """Bring a stale delivery's rows and manifest up to date."""
+    updated = _if_rows_stand(settings, bronze, delivery)
+    if updated is None:
+        # A kill from here on leaves a manifest that is stale under any settings.
+        write_manifest(bronze, replace(delivery, settings="", reading=""))
+        updated = read_delivery(settings, bronze, advance, delivery, versions)
+        finish = bronze.sync if updated.state == "landed" else bronze.delete
+        finish(rows_path(delivery.delivery_id))
+    write_manifest(bronze, updated)
+    return updated
+
+
+def _if_rows_stand(settings: Settings, bronze: Store, delivery: Manifest) -> Manifest | None:
+    """The new manifest, if the header shows that reading again would give the same rows."""
+    if delivery.state == "duplicate":
+        return read_delivery(settings, bronze, unwatched, delivery)
+    check_copy(bronze, delivery)
+    if delivery.format_version != FORMAT_VERSION:
+        return None
+    try:
+        with _open(settings, bronze, unwatched, delivery) as (header, _):
+            updated = _described(delivery, header, settings)
+    except Refusal:
+        return None
+    return updated if updated.reading == delivery.reading else None
+
+
+def _described(delivery: Manifest, header: Header, settings: Settings) -> Manifest:
+    return replace(
+        delivery,
+        state="landed",
+        reason=None,
+        separator=header.separator,
+        header=header.cells,
+        columns=header.columns,
+        unknown_columns=header.unknown_columns,
+        settings=settings.fingerprint,
+        reader_version=READER_VERSION,
+        reading=_reading(
+            delivery,
+            "landed",
+            READER_VERSION,
+            settings.codec,
+            header.separator,
+            header.row,
+            header.columns,
+        ),
+    )
+
+
+@contextmanager
+def _open(
+    settings: Settings, bronze: Store, advance: Advance, delivery: Manifest
+) -> Iterator[tuple[Header, Iterator[pa.Table]]]:
+    with bronze.open(raw_path(delivery.sha256)) as file:
+        yield read_csv(_chunks(file, advance), settings, delivery.landed_at)
+
+
+def _chunks(file: BinaryIO, advance: Advance) -> Iterator[bytes]:
+    while chunk := file.read(CHUNK_BYTES):
+        advance(len(chunk))
+        yield chunk
+
+
+def _reading(delivery: Manifest, *outcome: object) -> str:
+    # The id alone does not pin the content: it is used again if Bronze is deleted and relanded.
+    parts = [delivery.sha256, delivery.source_file, delivery.landed_at, *outcome]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

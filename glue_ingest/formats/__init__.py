@@ -1,0 +1,1 @@
+"""Reading a file's bytes as a header and records of text."""

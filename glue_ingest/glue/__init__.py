@@ -1,0 +1,1 @@
+"""The Glue job, Spark and the catalog."""

@@ -1,0 +1,150 @@
+"""Types and settings, for many columns in one throw-away project."""
+
+import csv
+import os
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from assay.actions.sample import scratch_project
+from assay.output.terminal import activity
+
+DECIMAL = "decimal(18, 4)"
+# The first value is repeated to fill ten rows.
+COLUMNS = {
+    "quantity": (["5", "-3", "N/A"], "bigint", {}),
+    "stock": (["5", "1,234,567", "1,234"], "bigint", {}),
+    "slip": (["5", "five"], "bigint", {}),
+    "mixed": (["5", "five", "six"], "varchar", {}),
+    "invoice": (["536365", "C536379"], "varchar", {}),
+    "invoice_no": (["536365"], "varchar", {}),
+    "area": (["12345", "01234"], "varchar", {}),
+    "card": (["4111111111111111"], "varchar", {}),
+    "customer_id": (["17850.0", ""], "bigint", {}),
+    "reading": (["22.0"], DECIMAL, {}),
+    "price": (["5"], DECIMAL, {}),
+    "fine": (["7.925", "71.2833"], "decimal(18, 6)", {}),
+    "noisy": (["12.499999999999998", "0.30000000000000004"], DECIMAL, {}),
+    "third": (["0.3333333333333333"], "double", {}),
+    "tiny": (["1.5e-20"], "double", {}),
+    "astral": (["1e308", "1.5e308"], "double", {}),
+    "joules": (["1.5e13"], "double", {}),
+    "spike": (["5", "1e19"], "double", {}),
+    "thousands": (["1E5"], "bigint", {}),
+    "vast": (["12345678901234567.89"], "decimal(38, 4)", {}),
+    "typo": (["2.50", "12O5"], DECIMAL, {}),
+    "dollars": (["$2.39 ", "($1,000.00)", "-"], DECIMAL, {"currency": "$", "null_values": ["-"]}),
+    "francs": (["CHF 1'200.50"], DECIMAL, {"currency": "CHF"}),
+    "share": (["12%"], "varchar", {}),
+    "iso": (["2026-08-20", "2026-02-30"], "date", {}),
+    "midnight": (["2026-08-20 00:00:00"], "timestamp", {}),
+    "zoned": (["2026-08-20T11:05:07.123456+05:30", "2026-08-20"], "timestamp", {}),
+    "worded": (["Thursday, August 20th, 2026", "20aug2026", "3 Sept 2026"], "date", {}),
+    "british": (["03/04/2026", "20/08/2026"], "date", {"date_order": "dmy"}),
+    "american": (["3/4/2026 1:05 PM", "8/20/2026 9:00 AM"], "timestamp", {"date_order": "mdy"}),
+    "short": (["31-Dec-99"], "date", {"date_order": "dmy"}),
+    "ship_date": (["20260820"], "date", {}),
+    "serial": (["20260820"], "bigint", {}),
+    "paid": (["Yes", "no"], "boolean", {}),
+    "flag": (["1", "0"], "bigint", {}),
+    "sex": (["F"], "varchar", {}),
+    "country": (["NO", "NA"], "varchar", {}),
+    "note": (["late", "NULL"], "varchar", {"null_values": ["NULL"]}),
+    "nothing": ([""], "varchar", {}),
+    "padded": (["b", "a", " a", "c", "c ", "c", "a ", "d", "d", "d"], "varchar", {}),
+    "open": (["03/04/2026"], "date", {}),
+    "two_digits": (["20/08/26"], "date", {}),
+    "both_ways": (["03/04/2026", "20/08/2026", "08/21/2026"], "date", {}),
+}
+LAST_ROWS = {
+    "shop,city,sales\nA,X,10\nB,Y,20\nTotal,,30\nMade 2026-08-20,,\n": [4, 5],
+    "shop,sales\nA,10\nB,20\n,30\n": [4],
+    "shop,sales\nA,10\nB,20\n,25\n": [],
+    "shop,city,units,sales\nA,X,1,20\nTotal,Y,1,30\n": [],
+    "shop,city,sales\nA,X,10\nB,Y,20\nTotal,,25\n": [],
+    "dept,cost\nA,10.5\nB,20.25\nC,7\nYhteensä,37.75\nMade by finance,\n": [5, 6],
+    "dept,staff\nA,1\nB,2\nC,3\nD,6\n": [],
+}
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("samples")
+    path = folder / "many [kinds].csv"
+    columns = [[name, *(values + values[:1] * 10)[:10]] for name, (values, *_) in COLUMNS.items()]
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(zip(*columns, strict=True))
+    os.utime(path, (86_400, 86_400))
+    theirs = {"DBT_TARGET": "prod", "DBT_PROFILES_DIR": str(folder), "DBT_LOG_PATH": str(folder)}
+    here = Path.cwd()
+    with mock.patch.dict(os.environ, theirs):
+        with activity() as doing, scratch_project(doing) as scratch:
+            file = scratch.land(path, "many")
+            found = {"file": file, "columns": {c.name: c for c in scratch.infer(file).columns}}
+            for number, text in enumerate(LAST_ROWS):
+                (folder / "last.csv").write_text(text)
+                found[text] = scratch.infer(scratch.land(folder / "last.csv", f"last_{number}"))
+
+            declared = [column.declared() for column in found["columns"].values()]
+            declared[0]["data_tests"] = [{"assay.required": {"arguments": {"action": "warn"}}}]
+            scratch.define(file, {"columns": declared})
+            landed = file.rows.stat()
+            scratch.build()
+            assert file.rows.stat().st_mtime_ns == landed.st_mtime_ns
+            found["failed"] = scratch.query("select rule, rows_failed from dq_rule_results")
+        assert os.environ["DBT_TARGET"] == "prod"
+    assert Path.cwd() == here
+    assert not scratch.project.root.exists()
+    assert {file.name for file in folder.iterdir()} == {path.name, "last.csv"}
+    return found
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_type_and_settings(found, name):
+    column = found["columns"][name]
+    assert (column.type, column.settings) == COLUMNS[name][1:]
+
+
+def test_ambiguity(found):
+    doubts = {n: list(c.ambiguity.readings) for n, c in found["columns"].items() if c.ambiguity}
+    assert doubts == {
+        "open": ["dmy", "mdy"],
+        "two_digits": ["dmy", "ymd"],
+        "both_ways": ["dmy", "mdy"],
+    }
+
+
+def test_counts(found):
+    quantity, slip = found["columns"]["quantity"], found["columns"]["slip"]
+    assert (quantity.missing, quantity.lowest, quantity.highest) == (1, "-3", "5")
+    assert quantity.reads_as == {"integer": 9, "number": 9, "date": 0, "boolean": 0}
+    assert (slip.unreadable, slip.unreadable_examples) == (1, ["five"])
+
+
+def test_padded_texts_count_as_one_and_ties_are_in_the_order_of_their_texts(found):
+    padded = found["columns"]["padded"]
+    assert padded.distinct == 4
+    assert list(padded.commonest.items()) == [("a", 3), ("c", 3), ("d", 3), ("b", 1)]
+
+
+def test_a_build_rejects_exactly_what_was_found_unreadable(found):
+    built = {
+        row["rule"].rsplit("_is_", 1)[0]: row["rows_failed"]
+        for row in found["failed"]
+        if row["rule"].endswith(("_is_readable", "_is_unambiguous"))
+    }
+    assert built == {n: c.unreadable for n, c in found["columns"].items() if c.unreadable}
+    assert set(built) == {"slip", "typo", "iso", "open", "two_digits", "both_ways"}
+
+
+def test_the_file_keeps_its_name_and_time(found):
+    manifest = found["file"].manifest
+    assert manifest.source_file == "many [kinds].csv"
+    assert manifest.modified_at == "1970-01-02 00:00:00.000"
+
+
+@pytest.mark.parametrize("text", LAST_ROWS)
+def test_only_totals_are_a_footer(found, text):
+    assert [row.row for row in found[text].footer] == LAST_ROWS[text]
+    assert found[text].rows == text.count("\n") - 1 - len(LAST_ROWS[text])

@@ -1,9 +1,0 @@
-from pathlib import Path
-
-import pytest
-from landing.harness import Site
-
-
-@pytest.fixture
-def site(tmp_path: Path) -> Site:
-    return Site(tmp_path / "inbox", tmp_path / "bronze")
