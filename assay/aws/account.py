@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import boto3
 import botocore.session
@@ -13,7 +13,6 @@ from botocore import credentials
 from botocore.exceptions import ClientError, NoCredentialsError, NoRegionError
 
 from assay.output.errors import CannotRun
-from assay.project.profiles import Target
 from glue_ingest.bronze.clients import make_client
 from glue_ingest.bronze.s3 import S3Store
 
@@ -28,6 +27,17 @@ VARIABLES = {
 }
 # What a bucket's name has room for, beside its layer, the account and the region.
 _LONGEST_NAME = 26
+
+
+class Target(Protocol):
+    """A target of the dbt profile."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def settings(self) -> dict[str, Any]: ...
+    def get(self, key: str, default: str = "") -> str: ...
+    def nested(self, key: str) -> dict[str, str]: ...
 
 
 @dataclass
@@ -52,11 +62,11 @@ class Account:
 
     @property
     def region(self) -> str:
-        return str(self._session.region_name)
+        return str(self.session.region_name)
 
     def client(self, service: str) -> Any:
         if service not in self._clients:
-            self._clients[service] = make_client(self._session, service)
+            self._clients[service] = make_client(self.session, service)
         return self._clients[service]
 
     def store(self, bucket: str, prefix: str = "") -> S3Store:
@@ -65,7 +75,7 @@ class Account:
 
     def prepare(self) -> None:
         """Fail now without credentials, and set the variables that dbt will ask for."""
-        self._session.get_credentials().get_frozen_credentials()
+        self.session.get_credentials().get_frozen_credentials()
         if os.environ.get("ASSAY_STACK", self.stack_name) != self.stack_name:
             # This shell has another project's variables.
             os.environ.update(self.variables())
@@ -111,7 +121,7 @@ class Account:
         return dict(stacks["Stacks"][0])
 
     @cached_property
-    def _session(self) -> Any:
+    def session(self) -> Any:
         """The identity that dbt-athena takes from the same target."""
         setting = self.target.get
         profile = setting("aws_profile_name") or None

@@ -11,10 +11,8 @@ from assay.aws import work_group
 from assay.aws.account import Account
 from assay.output.errors import CannotRun
 from assay.output.terminal import Activity
-from assay.project.bundle import BUNDLE
 from glue_ingest.bronze.clients import error_code
 
-TEMPLATE = BUNDLE / "infra" / "assay.yaml"
 LAYERS = ("Bronze", "Silver", "Gold", "Assets")
 
 _GITHUB = "token.actions.githubusercontent.com"
@@ -22,7 +20,7 @@ _POLL_SECONDS = 3
 
 
 def deploy(
-    account: Account, given: dict[str, str], schemas: list[str], activity: Activity
+    account: Account, template: str, given: dict[str, str], schemas: list[str], activity: Activity
 ) -> list[str]:
     """Returns warnings. A parameter that is not given keeps its last deployed value."""
     cloudformation = account.client("cloudformation")
@@ -31,7 +29,6 @@ def deploy(
         # What a failed creation leaves is empty, and cannot be updated.
         delete(account, activity)
         stack = None
-    template = TEMPLATE.read_text(encoding="utf-8")
     known = yaml.load(template, yaml.BaseLoader)["Parameters"]
     parameters = _parameters(account, stack, given)
     warnings = []

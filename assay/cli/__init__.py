@@ -66,7 +66,8 @@ def land(target: str | None) -> None:
     sys.exit(land(target))
 
 
-@assay.command()
+# SQL may start with a comment, which looks like an option.
+@assay.command(context_settings={"ignore_unknown_options": True})
 @click.argument("sql")
 @target_option
 @click.option(

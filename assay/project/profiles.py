@@ -23,6 +23,9 @@ class Target:
     def get(self, key: str, default: str = "") -> str:
         return rendered(self.settings.get(key, default))
 
+    def nested(self, key: str) -> dict[str, str]:
+        return {name: rendered(value) for name, value in (self.settings.get(key) or {}).items()}
+
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:

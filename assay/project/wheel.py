@@ -4,12 +4,13 @@ It is packed from the installed files, because no package index has dbt-assay. B
 versions and hashes of what it needs.
 """
 
-import base64
-import hashlib
+import os
 import shutil
-import zipfile
 from importlib import metadata
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from wheel.wheelfile import WheelFile  # type: ignore[import-untyped]
 
 from assay.project.bundle import BUNDLE, EVERY_PROJECT, EXAMPLE
 
@@ -33,18 +34,16 @@ def write_wheel(root: Path) -> None:
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
         files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
     files[f"{info}/WHEEL"] = _WHEEL
-    record = [f"{name},sha256={_digest(content)},{len(content)}" for name, content in files.items()]
-    files[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,", ""]).encode()
 
     shutil.copyfile(BUNDLE / "infra/requirements.txt", root / _PINS)
-    draft = _path(root).with_suffix(".part")
-    with zipfile.ZipFile(draft, "w") as wheel:
-        for name, content in files.items():
-            # With no dates in it, one version always gives the same bytes.
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
-            wheel.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    draft.replace(_path(root))
+    # With a fixed date, 1980, one version always gives the same bytes.
+    os.environ.setdefault("SOURCE_DATE_EPOCH", "315532800")
+    with TemporaryDirectory(dir=root / "vendor") as folder:
+        draft = Path(folder, _path(root).name)
+        with WheelFile(draft, "w") as wheel:
+            for name, content in files.items():
+                wheel.writestr(name, content)
+        draft.replace(_path(root))
 
 
 def refresh_wheel(root: Path) -> None:
@@ -64,7 +63,3 @@ def _path(root: Path) -> Path:
 def _read(folder: Path, patterns: list[str], prefix: str) -> dict[str, bytes]:
     paths = sorted(path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
     return {prefix + path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-
-
-def _digest(content: bytes) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()

@@ -6,13 +6,16 @@ import sys
 
 import click
 
-from assay.aws import job, maintenance, removal, stack
+from assay.actions.aws import maintenance
+from assay.aws import job, removal, stack
 from assay.aws.account import VARIABLES, Account
-from assay.aws.athena import Athena
 from assay.output.errors import CannotRun
 from assay.output.terminal import activity, counted, say
 from assay.project import PRODUCTION, Project, find_project, open_project, schemas
+from assay.project.bundle import BUNDLE
+from assay.warehouse.athena import Athena
 
+TEMPLATE = BUNDLE / "infra" / "assay.yaml"
 _ROLES = {
     "ProductionRole": "production",
     "AnalystRole": "analysts",
@@ -40,7 +43,8 @@ def deploy(parameters: dict[str, str]) -> None:
             custom = schemas.to_grant(project, dbt.operation("describe_schemas"))
             settings = job_settings(project, dbt.datasets())
         doing.show(f"Deploying {account.stack_name} in {account.region}")
-        warnings = stack.deploy(account, parameters | names, custom, doing)
+        template = TEMPLATE.read_text(encoding="utf-8")
+        warnings = stack.deploy(account, template, parameters | names, custom, doing)
         os.environ.update(account.variables())
         job.upload_code(account)
         job.upload_settings(account, settings)

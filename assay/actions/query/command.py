@@ -26,13 +26,13 @@ def query(sql: str, target: str | None, form: str) -> None:
 
 def _on_athena(project: Project, warehouse: Warehouse, sql: str) -> tuple[list[str], Rows]:
     """Athena looks in one schema. Only dbt knows the others, and it is slow to start."""
-    from assay.aws.athena import TableNotFound
     from assay.project import schemas
+    from assay.warehouse.athena import QueryFailed
 
     try:
         return warehouse.query(sql)
-    except TableNotFound:
-        in_full = schemas.qualified(sql, schemas.read(project))
+    except QueryFailed as error:
+        in_full = schemas.qualified(sql, schemas.read(project)) if error.is_table_missing else sql
         if in_full == sql:
             raise
         return warehouse.query(in_full)

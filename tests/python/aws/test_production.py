@@ -12,8 +12,8 @@ from aws.deployment import Deployment
 from harness import GOLD, HEADER, Lab, order, orders, run_assay
 
 from assay.aws.account import Account
-from assay.aws.athena import Athena
 from assay.project.profiles import Target
+from assay.warehouse.athena import Athena
 
 pytestmark = pytest.mark.aws
 

@@ -14,8 +14,8 @@ from harness import REPOSITORY, order, orders, run_assay
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from assay.actions.aws.command import TEMPLATE
 from assay.aws.account import Account
-from assay.aws.stack import TEMPLATE
 from assay.project.profiles import find_target
 
 WORKFLOWS = sorted(REPOSITORY.glob(".github/workflows/*.yml"))
@@ -93,9 +93,8 @@ def test_a_new_project_passes_its_own_workflows_with_its_own_wheel(example, tmp_
         [str(site / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
     )
     where = {"cwd": example.root, "env": os.environ | {"PYTHONPATH": str(site), "PATH": path}}
-    assert python(
-        "-c", "import assay.aws.stack as s; print(s.TEMPLATE.is_file(), s.TEMPLATE)", **where
-    ).startswith(f"True {site}")
+    script = "from assay.actions.aws.command import TEMPLATE as t; print(t.is_file(), t)"
+    assert python("-c", script, **where).startswith(f"True {site}")
 
     assert (example.root / "vendor/requirements.txt").read_text() == PINS.read_text()
     rows = [order("O3001", total=CANARY), *(order(f"O300{n}", restaurant=CANARY) for n in (2, 3))]
@@ -114,11 +113,14 @@ def test_a_new_project_passes_its_own_workflows_with_its_own_wheel(example, tmp_
 
 def test_a_wheel_of_another_version_is_replaced(example):
     (wheel,) = example.root.glob("vendor/*.whl")
+    first = wheel.read_bytes()
     wheel.rename(wheel.with_name("dbt_assay-0.0.1-py3-none-any.whl"))
     pins = example.write("vendor/requirements.txt", "dbt-core==1.0.0")
     example.assay("run").expect(0)
     assert list(example.root.glob("vendor/*.whl")) == [wheel]
     assert "assay/cli/__init__.py" in zipfile.ZipFile(wheel).namelist()
+    assert wheel.read_bytes() == first
+    assert {entry.date_time[0] for entry in zipfile.ZipFile(wheel).infolist()} == {1980}
     assert pins.read_text() == PINS.read_text()
 
 

@@ -12,11 +12,12 @@ from aws.standin_checks.sandbox import Sandbox
 from harness import run_assay
 from standin import ACCOUNT, REGION
 
-from assay.aws import trials, work_group
+from assay.actions.aws import trials
+from assay.aws import work_group
 from assay.aws.account import Account
-from assay.aws.athena import Athena
 from assay.output.errors import CannotRun
 from assay.project.profiles import Target
+from assay.warehouse.athena import Athena
 
 pytestmark = pytest.mark.aws
 
@@ -145,7 +146,7 @@ def test_the_smoke_test_notices_a_vacuum_that_deletes_nothing(monkeypatch):
     box.query("insert into t values 2")
     settings = {"database": "awsdatacatalog", "schema": box.name}
     account = Account(box.name, Target("t", settings | {"s3_staging_dir": f"s3://{box.name}/r/"}))
-    monkeypatch.setattr("assay.aws.maintenance.compact", lambda *_: None)
+    monkeypatch.setattr("assay.actions.aws.maintenance.compact", lambda *_: None)
     with pytest.raises(CannotRun, match="VACUUM deleted no old file"):
         trials.expect_compaction(account, "t")
 

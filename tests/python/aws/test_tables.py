@@ -3,9 +3,9 @@
 import pytest
 from harness import AthenaLab, column, rule
 
-from assay.aws.athena import Athena
 from assay.project import find_project
 from assay.warehouse import explain_failure
+from assay.warehouse.athena import Athena
 
 pytestmark = pytest.mark.aws
 

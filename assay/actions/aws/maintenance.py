@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from assay.aws.account import Account
-from assay.aws.athena import Athena, QueryFailed
+from assay.output.errors import CannotRun
+from assay.warehouse.athena import Athena, QueryFailed
 
 # OPTIMIZE rewrites 100 partitions a run, and VACUUM deletes 20,000 files.
 _MOST_RUNS = 200
@@ -27,5 +28,5 @@ def compact(athena: Athena, table: str) -> None:
                 athena.execute(sql)
                 break
             except QueryFailed as error:
-                if not (runs_left and "MORE_RUNS_NEEDED" in str(error)):
-                    raise QueryFailed(f"`{sql}` failed: {error}") from error
+                if not (runs_left and error.code.endswith("_MORE_RUNS_NEEDED")):
+                    raise CannotRun(f"`{sql}` failed: {error}") from error

@@ -5,12 +5,12 @@ from urllib.parse import urlsplit
 
 from botocore.exceptions import ClientError
 
-from assay.aws import maintenance
+from assay.actions.aws import maintenance
 from assay.aws.account import Account
-from assay.aws.athena import Athena
 from assay.output.errors import CannotRun
 from assay.output.formats import as_text
 from assay.project.profiles import Target
+from assay.warehouse.athena import Athena
 from glue_ingest.bronze.clients import describe, error_code
 from glue_ingest.bronze.s3 import S3Store
 

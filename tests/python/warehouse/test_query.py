@@ -1,10 +1,12 @@
-"""`assay query` on Athena."""
+"""`assay query`, which must give the same on Athena as on DuckDB."""
+
+from unittest import mock
 
 import pytest
 from harness import AthenaLab, Lab
 
-from assay.aws.statements import reading
 from assay.output.errors import CannotRun
+from assay.warehouse.athena_statements import read_only
 
 VALUES = """
     select
@@ -15,7 +17,9 @@ VALUES = """
         array['a, b', 'say "c"', '', null, 'null', '[é]'] as texts,
         array[cast(1.5 as decimal(4, 2))] as amounts, array[array[1, 2], array[3]] as grid,
         array[timestamp '2026-08-20 11:05:00'] as times, cast(null as {texts}) as no_array,
-        map(array['k=v'], array[date '2026-08-20']) as days
+        map(array['k=v'], array[date '2026-08-20']) as days,
+        array[cast(0.1 as double), 2] as ratios, array[true, null] as flags,
+        array[cast(12345678901234567890.10 as decimal(38, 2)), 0] as large
 """
 
 
@@ -42,6 +46,14 @@ def test_every_page_arrives_in_order_with_its_arrays(athena, ending):
     assert athena.tuples(sql + ending) == [(n, ["x, y"]) for n in range(2400, 0, -1)]
 
 
+def test_sql_may_start_with_a_comment(new_lab):
+    lab = new_lab()
+    for comment in ("-- a note, with = and -t", "--format", "-----", "/* a note */"):
+        assert lab.tuples(f"{comment}\nselect 1 = 1 as same") == [(True,)]
+    assert "the query is empty" in lab.assay("query", "-- a note").expect(2).err
+    assert "--formt" in lab.assay("query", "select 1", "--formt", "csv").expect(2).err
+
+
 @pytest.mark.aws
 def test_values_that_only_athena_has(athena):
     row = "cast(row(1.50, 2, 'a, b') as row(total decimal(4, 2), items integer, note varchar))"
@@ -50,15 +62,44 @@ def test_values_that_only_athena_has(athena):
         ({"total": "1.50", "items": 2, "note": "a, b"}, "2026-08-20 09:05:00+00:00")
     ]
     assert athena.tuples("select array[interval '1' day]") == [("[1 00:00:00.000]",)]
+    spaced = 'cast(row(2, 1.50) as row("two words" integer, "a, b" decimal(4, 2)))'
+    assert athena.tuples(f"select {spaced}, date '9999-12-31' + interval '1' day, 'n' as n") == [
+        ({"two words": 2, "a, b": "1.50"}, "+10000-01-01", "n")
+    ]
     assert (f"{athena.name}_bronze",) in athena.tuples("show databases")
 
 
 @pytest.mark.aws
 def test_errors_give_athenas_reason_and_the_fix(athena):
     assert "`assay run`" in athena.assay("query", "select * from silver_x").expect(2).err
+    assert "AWS refused" not in athena.assay("query", "show nonsense").expect(2).err
     assert "nope" in athena.assay("query", "select nope").expect(2).err
     with athena.scope.fail_queries("Bytes scanned limit was exceeded"):
         assert "--scan-limit-gb" in athena.assay("query", "select 1").expect(2).err
+
+
+@pytest.mark.aws
+def test_a_refused_call_is_explained_with_no_traceback(athena):
+    with athena.scope.fail_calls("athena", "StartQueryExecution", "AccessDeniedException"):
+        error = athena.assay("query", "select 1").expect(2).err
+    assert error.startswith("Error: AWS refused StartQueryExecution")
+    assert error.count("the right role") == 1
+
+
+@pytest.mark.aws
+@pytest.mark.parametrize(("failures", "code"), [(2, 0), (3, 2)])
+def test_a_query_is_tried_three_times_if_athena_says_that_it_may_be(athena, failures, code):
+    retryable = mock.patch("pyathena.model.AthenaQueryExecution.retryable", True)
+    with retryable, athena.scope.fail_queries("INTERNAL_ERROR: try again", times=failures):
+        athena.assay("query", "select 1").expect(code)
+
+
+@pytest.mark.aws
+def test_ctrl_c_stops_the_query_too(athena):
+    waiting = mock.patch("pyathena.common.AthenaQueryExecution", side_effect=KeyboardInterrupt)
+    with waiting, mock.patch("pyathena.cursor.Cursor.cancel", autospec=True) as cancel:
+        assert "Stopped" in athena.assay("query", "select 1").expect(2).err
+    assert cancel.call_args.args[0].query_id == athena.scope.queries()[-1].id
 
 
 @pytest.mark.aws
@@ -83,11 +124,15 @@ def test_a_write_never_reaches_athena(athena):
         "vacuum t",
         "select 1; drop table t",
         " -- nothing\n;",
+        "select 1 /* /* */; drop table t /* */ */",
+        "select '\\'; drop table t --'",
+        "'select'",
+        "select 'open",
     ],
 )
 def test_statements_that_do_not_only_read_are_refused(sql):
     with pytest.raises(CannotRun):
-        reading(sql)
+        read_only(sql)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +144,8 @@ def test_statements_that_do_not_only_read_are_refused(sql):
         "explain analyze select 1",
         "explain (format json) select 1",
         "show tables",
+        "describe `a;b`",
     ],
 )
 def test_statements_that_read_go_on_as_written(sql):
-    assert reading(f"/* drop */ {sql} ;\n").sql == sql
+    assert read_only(f"/* drop */ {sql} ;\n").sql == sql
