@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` stays quick."""
 
+import atexit
 import gc
 import io
 import os
@@ -159,6 +160,7 @@ for command in (add, aws, check, diff, profile, report, rules, verify):
 def main() -> None:
     # dbt makes millions of objects that live to the end, and the default would keep scanning them.
     gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
     if isinstance(sys.stdout, io.TextIOWrapper):
         # As on standard error: a character that the terminal lacks is spelt out.

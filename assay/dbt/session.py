@@ -13,7 +13,6 @@ from dbt_common.events.base_types import EventMsg
 
 from assay.dbt.dataset import Dataset
 from assay.dbt.packages import install_local_packages
-from assay.dbt.shortcuts import shortcuts
 from assay.output.errors import CannotRun
 from assay.output.terminal import Activity
 from assay.project import Project
@@ -24,7 +23,7 @@ _SILENT = ["--log-level", "none", "--log-level-file", "debug", "--no-print"]
 _LOGGED = ("JinjaLogInfo", "JinjaLogWarning")
 _MACRO_TRAIL = re.compile(r"^\s*> (in macro|called by) .*\n?", re.MULTILINE)
 _HEADING = re.compile(
-    r"^\s*(Compilation|Runtime|Parsing) Error( in (macro|model|test) .*)?\n", re.M
+    r"^\s*(Compilation|Runtime|Parsing) Error( in (macro|model|test|sql.operation) .*)?\n", re.M
 )
 
 
@@ -49,7 +48,6 @@ class DbtSession:
         self._activity = activity
         self._flags = flags
         self._runner = dbtRunner(callbacks=[self._on_event])
-        self._operation_error = ""
         self.notes: list[str] = []
         if (project.root / VENDORED).is_dir():
             install_macros(project.root)
@@ -81,11 +79,26 @@ class DbtSession:
         return datasets[name]
 
     def operation(self, macro: str, **arguments: object) -> Any:
-        """Run one of Assay's macros, which ends by logging its answer as JSON."""
-        flags = ["--args", json.dumps(arguments, ensure_ascii=False), "--no-write-json"]
-        if not self._invoke("run-operation", f"assay.{macro}", *flags).success:
-            raise CannotRun(_plain(self._operation_error))
-        return json.loads(self.notes.pop())
+        """What one of Assay's macros returns, which `run-operation` would drop."""
+        # JSON's spelling of a text is also Jinja's, so no argument is ever read as code.
+        call = f"assay.{macro}(**fromjson({json.dumps(json.dumps(arguments))}))"
+        flags = ["--no-populate-cache", "--no-write-json"]
+        nodes = set(self.manifest.nodes)
+        try:
+            compiled: Any = self._invoke(
+                "compile", "--inline", f"{{{{ tojson({call}) if execute }}}}", *flags
+            ).result
+        finally:
+            # After an error, dbt leaves the query among the project's nodes.
+            for added in self.manifest.nodes.keys() - nodes:
+                del self.manifest.nodes[added]
+        query = compiled[0].node
+        # The answer may quote values.
+        (self._project.root / query.compiled_path).unlink(missing_ok=True)
+        answer = json.loads(query.compiled_code)
+        if isinstance(answer, str) and not answer.strip():
+            return json.loads(self.notes.pop())
+        return answer
 
     def build(self, *, full_refresh: bool) -> list[Outcome]:
         self._activity.show("Building")
@@ -119,8 +132,7 @@ class DbtSession:
         where = [] if target.is_default else ["--target", target.name]
         where += ["--project-dir", str(self._project.root), *self._flags]
         try:
-            with shortcuts():
-                result = self._runner.invoke([*arguments, *where, *_SILENT])
+            result = self._runner.invoke([*arguments, *where, *_SILENT])
         finally:
             _close_duckdb()
         if isinstance(result.exception, KeyboardInterrupt):
@@ -134,8 +146,6 @@ class DbtSession:
         if event.info.name == "LogStartLine":
             verb = "Testing" if data.node_info.resource_type == "test" else "Building"
             self._activity.show(f"{verb} {data.node_info.node_name}", data.index - 1, data.total)
-        elif event.info.name.startswith("RunningOperation"):
-            self._operation_error = data.exc
         # What a test logs about deliveries, the summary says better.
         elif event.info.name in _LOGGED and data.node_info.resource_type != "test":
             self.notes.append(data.msg)

@@ -158,5 +158,5 @@
             'queries': assay.summary_queries(dataset, tables.deliveries),
         }) -%}
     {%- endfor -%}
-    {%- do log(tojson(described), info=true) -%}
+    {%- do return(described) -%}
 {% endmacro %}

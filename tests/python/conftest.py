@@ -3,7 +3,7 @@ import os
 
 import pytest
 from dbt_common.tests import enable_test_caching
-from harness import REPOSITORY, AthenaLab, Lab
+from harness import AthenaLab, Lab
 
 SLOW_FILES = {
     f"test_{name}"
@@ -16,7 +16,6 @@ for name in ("DBT_PROFILES_DIR", "DBT_PROJECT_DIR", "DBT_TARGET", "DBT_PROFILE",
 for name in ("CI", "ASSAY_VALUES"):
     os.environ.pop(name, None)
 
-os.environ["ASSAY_CACHE_DIR"] = str(REPOSITORY / ".pytest_cache" / "assay")
 # dbt's own switch for test suites: this process parses each macro's text once.
 enable_test_caching()
 

@@ -97,12 +97,10 @@ class Lab:
         from dbt.adapters.duckdb.connections import DuckDBConnectionManager
         from dbt.cli.main import dbtRunner
 
-        from assay.dbt.shortcuts import shortcuts
-
         events, flags = [], ["--target", self.target, "--log-level", "none"]
-        if arguments[0] in ("run", "seed", "test", "run-operation"):
+        if arguments[0] in ("run", "seed", "test", "compile"):
             flags.append("--no-write-json")
-        with self.entered(), shortcuts():
+        with self.entered():
             result = dbtRunner(callbacks=[events.append]).invoke([*arguments, *flags])
         DuckDBConnectionManager.close_all_connections()
         lines = [event.info.msg for event in events if event.info.level != "debug"]
@@ -111,6 +109,13 @@ class Lab:
         }
         code = 0 if result.success else 2 if result.exception else 1
         return DbtResult(code, "\n".join(lines), str(result.exception or ""), nodes)
+
+    def readers(self):
+        """Each dataset's settings for reading files."""
+        query = "{{ tojson(assay.describe_datasets()) if execute }}"
+        compiled = self.dbt("compile", "--inline", query, "--no-populate-cache").expect(0)
+        described = json.loads(compiled.nodes["inline_query"].node.compiled_code)
+        return {dataset["name"]: dataset["reader"] for dataset in described}
 
     def land(self):
         result = self.assay("land")
@@ -215,9 +220,8 @@ class AthenaLab(Lab):
         from glue_ingest.formats.settings import Settings
         from glue_ingest.glue.catalog import register
 
-        described = self.dbt("run-operation", "assay.describe_datasets").expect(0).out
-        for dataset in json.loads(re.search(r"^\[.*\]$", described, re.MULTILINE).group()):
-            name, settings = dataset["name"], Settings.from_dict(dataset["reader"])
+        for name, reader in self.readers().items():
+            settings = Settings.from_dict(reader)
             land(settings, LocalStore(self.root / "inbox" / name), self.bronze(name))
             manifests = read_manifests(self.bronze(name))
             database, prefix = f"{self.name}_bronze", f"bronze/{name}/"

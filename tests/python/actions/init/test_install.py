@@ -46,12 +46,9 @@ def origin(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_init_and_run_once_installed(origin, tmp_path, monkeypatch, source):
+def test_init_and_run_once_installed(origin, tmp_path, source):
     requirement = f"git+{origin.as_uri()}"
     if source == "wheel":
-        # As on a machine where Assay has never run.
-        monkeypatch.delenv("ASSAY_CACHE_DIR")
-        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
         # By way of the source distribution, which so is tested too.
         call(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, origin)
         requirement = next(tmp_path.glob("*.whl"))
@@ -71,7 +68,6 @@ def test_init_and_run_once_installed(origin, tmp_path, monkeypatch, source):
     sql = "select * from gold_restaurant_metrics order by revenue desc"
     gold = json.loads(call(assay, "query", sql, "--format", "json", cwd=tmp_path / "demo"))
     assert [tuple(row.values()) for row in gold] == GOLD
-    assert any(tmp_path.glob("cache/assay/compiled/*")) == (source == "wheel")
 
 
 def test_another_project_installs_the_macros_as_a_git_package(origin, tmp_path):

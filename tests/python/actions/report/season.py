@@ -1,8 +1,6 @@
 """Ninety days of Campus Eats orders. As a project: python -m actions.report.season FOLDER"""
 
-import json
 import random
-import re
 import sys
 from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
@@ -49,8 +47,7 @@ def day_of_orders(day, age, chance):
 
 def play_season(lab, days=90):
     """Lands each day's file on the next morning, up to today, and builds."""
-    described = lab.dbt("run-operation", "assay.describe_datasets").expect(0).out
-    reader = json.loads(re.search(r"^\[.*\]$", described, re.MULTILINE).group())[0]["reader"]
+    reader = lab.readers()["orders"]
     (lab.root / "inbox/orders/orders.csv").unlink()
     chance, midnight = random.Random(1), datetime.combine(datetime.now(UTC), time(), UTC)
     for age in reversed(range(days)):
