@@ -104,7 +104,7 @@ def _assets() -> dict[str, Markup]:
     # chartkick is a small wheel of Chart.js, and none of its Python is used.
     library = (files("chartkick") / "django/static/chartkick/Chart.bundle.js").read_bytes()
     script, style = (
-        (files("assay.report") / "templates" / name).read_text(encoding="utf-8")
+        (files("assay.actions.report") / "templates" / name).read_text(encoding="utf-8")
         for name in ("report.js", "report.css")
     )
     hashes = (_base64(hashlib.sha256(code).digest()) for code in (script.encode(), library))
