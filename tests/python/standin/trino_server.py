@@ -55,6 +55,8 @@ PROPERTIES = {
     # Finished queries hold on to their plans, which are large here.
     "query.max-history": "10",
     "query.min-expire-age": "30s",
+    # Trino would keep finished tasks for 15 minutes, and reread them all five times a second.
+    "task.info.max-age": "30s",
 }
 
 
