@@ -4,6 +4,8 @@ macros:
   - {name: currency_pattern, config: *internal}
   - {name: number_evidence, config: *internal}
   - {name: sample_cells, config: *internal}
+  - {name: sample_clues, config: *internal}
+  - {name: sample_dataset, config: *internal}
   - {name: sample_column, config: *internal}
   - {name: sample_is_plain, config: *internal}
   - {name: sample_objects, config: *internal}

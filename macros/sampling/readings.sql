@@ -1,103 +1,75 @@
 {#-
-    Reading a loose file's values as a dataset would, for `assay add`, `check` and `profile`.
-    These macros run only on DuckDB, in a throw-away project, and work on distinct values.
+    Reading a loose file with the engine's own statements, for `assay add`, `check` and `profile`. These macros
+    run only on DuckDB, in a throw-away project. `file` has its `relation`, `separator` and `rows_read`.
 -#}
 
-{#- A table of each column's distinct texts, with `n` rows for each. `footer` rows are left out, and `watched` ones listed apart. -#}
-{% macro sample_cells(rows, names, footer, watched=[]) %}
-    {%- set in_footer = assay.among('_source_row', footer) -%}
-    {%- set file = 'read_parquet(' ~ assay.literal(rows) ~ ', hive_partitioning = false)' -%}
-    {%- do adapter.execute('create or replace temporary table cells (place integer, text varchar, n bigint, footer_row bigint)') -%}
-    {%- for name in names -%}
-        {%- set sql -%}
-insert into cells
-with tidied as materialized (
-    select {{ assay.tidy_text('raw') }} as text, text is distinct from raw as is_changed, n, footer_row
-    from (
-        select "{{ name }}" as raw, count(*) as n, null as footer_row
-        from {{ file }}
-        where _parse_error is null and not {{ in_footer }}
-        group by all
-        union all
-        select "{{ name }}", 0, _source_row from {{ file }} where {{ assay.among('_source_row', watched) }}
-    )
-),
--- "a " and "a" are one text. Few change, so only those are grouped again.
-changed as (select text from tidied where is_changed)
-select {{ loop.index0 }}, text, n, footer_row from tidied anti join changed using (text)
-union all
-select {{ loop.index0 }}, text, sum(n), footer_row from tidied semi join changed using (text) group by text, footer_row
-        {%- endset -%}
-        {%- do adapter.execute(sql) -%}
+{#- As much of a dataset as the engine needs. Each of `columns` has a name, a type and settings. -#}
+{% macro sample_dataset(file, columns) %}
+    {%- set declared = {} -%}
+    {%- for column in columns -%}
+        {%- do declared.update({column.name: {'name': column.name, 'data_type': column.type, 'meta': {'assay': column.settings}}}) -%}
     {%- endfor -%}
+    {%- set described = assay.described_columns('the sample', {'name': 'sample', 'columns': declared}, {}) -%}
+    {%- do return({
+        'columns': described, 'file_columns': described, 'key': [], 'own_sql': '', 'find_totals': true,
+        'arrivals': '(select *, 0 as _batch, 0 as _delivery, {} as _separator, {} as _rows_read, null::varchar as _undeclared from {})'
+            .format(assay.literal(file.separator), file.rows_read, file.relation),
+        'spellings': 'sample_spellings', 'evidence': 'sample_evidence',
+    }) -%}
 {% endmacro %}
 
 
-{#- A column as its YAML would declare it. `mark` stands where the settings give no decimal mark. -#}
-{% macro sample_column(data_type, settings={}, mark='?') %}
-    {%- set declared = {'name': 'text', 'data_type': data_type, 'meta': {'assay': settings}} -%}
-    {%- set column = assay.described_columns('the sample', {'name': 'sample', 'columns': {'text': declared}}, {})[0] -%}
-    {%- do return(dict(column, decimal_mark=settings.get('decimal_mark', none if mark == '?' else mark))) -%}
+{#- The rows that might not be data, whatever the types are. It is a first guess, so some are enough. -#}
+{% macro sample_clues(file, names) %}
+    {%- set columns = [] -%}
+    {%- for name in names -%}
+        {%- do columns.append({'name': name, 'type': 'varchar', 'settings': {}}) -%}
+    {%- endfor -%}
+    {%- set dataset = assay.sample_dataset(file, columns) -%}
+    {%- set rows = assay.sample_objects('with arrivals as ' ~ dataset.arrivals ~ ',\n' ~ assay.screening_steps(dataset)
+        ~ '\nselect _source_row from sorted where finding is not null order by 1 desc limit 10000') -%}
+    {%- do return(rows | map(attribute='_source_row') | sort) -%}
 {% endmacro %}
 
 
-{% macro sample_is_plain(data_type) %}
-    {%- set column = assay.sample_column(data_type) -%}
-    {%- do return(assay[column.family ~ '_is_plain'](column, 'text')) -%}
+{#- What a build would make of the file: its rows that are not data, and counts of the typed columns. -#}
+{% macro try_sample(file, columns, units_row) %}
+    {%- set dataset = assay.sample_dataset(file, columns) -%}
+    {%- do adapter.execute('create or replace temporary table sample_spellings as ' ~ assay.spellings_query(dataset)) -%}
+    {%- do adapter.execute('create or replace temporary table sample_evidence as ' ~ assay.clues_query(dataset)) -%}
+    {%- if assay.fetch('from sample_evidence where is_data and column_name is null limit 1') -%}
+        {%- do adapter.execute('insert into sample_evidence ' ~ assay.totals_query(dataset)) -%}
+    {%- endif -%}
+    {%- set counts -%}
+with {{ assay.typed_steps(dataset) }}
+select
+    count(*) as _rows,
+    {%- for column in dataset.columns if column.family != 'text' %}
+    {
+        'readable': count({{ column.sql }}), 'unreadable': count({{ assay.fault(column) }}),
+        'lowest': min({{ column.sql }})::varchar, 'highest': max({{ column.sql }})::varchar
+    } as {{ column.sql }},
+    {%- endfor %}
+from typed
+where _row_fault is null and _source_row <> {{ units_row }}
+    {%- endset -%}
+    {%- set examples -%}
+select column_name, min(trim(spelling), 3) as texts
+from sample_spellings
+where fault is not null and first_row <> {{ units_row }} and first_row not in (select _source_row from sample_evidence where not is_data)
+group by column_name
+    {%- endset -%}
+    {%- set examples = assay.sample_objects(examples) -%}
+    {%- do return({
+        'counts': assay.sample_objects(counts)[0],
+        'examples': dict(zip(examples | map(attribute='column_name'), examples | map(attribute='texts'))),
+        'not_data': assay.sample_objects('select _source_row, finding from sample_evidence where not is_data'),
+    }) -%}
 {% endmacro %}
-
-
-{#-
-    The rows of `source`, with their `text` read as `<name>`, and with `<name>_outcome`: for an odd
-    spelling its plain one, or an underscore and its problem.
--#}
-{% macro sample_read(source, column, name) -%}
-select * from (
-    with sampled as ({{ source }}),
-    odd as (select distinct 0 as _batch, ';' as _separator, 'text' as column_name, text as spelling from sampled where {{ assay.is_odd(column, 'text') }}),
-    {{ assay.spelling_steps([column], 'odd') }}
-    select
-        sampled.*,
-        coalesce('_' || problem, nullif(plain, '')) as {{ name }}_outcome,
-        {{ assay[column.family ~ '_cast'](column, "nullif(coalesce(plain, sampled.text), '')") }} as {{ name }}
-    from sampled
-    left join (select spelling, plain, problem from spellings) on spelling = sampled.text
-)
-{%- endmacro %}
 
 
 {#- Each row of a query as an object. JSON keeps the types that dbt would change. -#}
 {% macro sample_objects(sql) %}
-    {%- set found = assay.fetch("select 'json' || coalesce(to_json(list(found)), '[]') as objects from (" ~ sql ~ ') as found') -%}
+    {%- set found = assay.fetch("select 'json' || coalesce(to_json(list(_found)), '[]') as objects from (" ~ sql ~ ') as _found') -%}
     {%- do return(fromjson(found[0].objects[4:]) or []) -%}
-{% endmacro %}
-
-
-{#- Logs what a build would make of `columns`, each with its name, type, settings and fallback mark. -#}
-{% macro try_sample(rows, columns, footer, watched) %}
-    {%- do assay.sample_cells(rows, columns | map(attribute='name') | list, footer, watched) -%}
-    {%- set alike, trials = {}, [] -%}
-    {%- for column in columns -%}
-        {%- do alike.setdefault(tojson([column.type, column.settings, column.mark]), []).append(loop.index0) -%}
-    {%- endfor -%}
-    {%- for places in alike.values() -%}
-        {%- set first = columns[places[0]] -%}
-        {%- set column = assay.sample_column(first.type, first.settings, first.mark) -%}
-        {%- set amount = 'cast(value as double)' if column.family == 'number' else 'cast(null as double)' -%}
-        {%- set sql -%}
-select
-    place,
-    coalesce(sum(n) filter (value is not null), 0) as readable,
-    coalesce(sum(n) filter (value is null and value_outcome is not null), 0) as unreadable,
-    coalesce(min(text, 3) filter (n > 0 and value is null and value_outcome is not null), []) as examples,
-    cast(min(value) filter (n > 0) as varchar) as lowest,
-    cast(max(value) filter (n > 0) as varchar) as highest,
-    sum({{ amount }} * n) as total,
-    coalesce(list([footer_row, {{ amount }}]) filter (n = 0 and {{ amount }} is not null), []) as footer
-from ({{ assay.sample_read('from cells where ' ~ assay.among('place', places), column, 'value') }})
-group by place
-        {%- endset -%}
-        {%- do trials.extend(assay.sample_objects(sql)) -%}
-    {%- endfor -%}
-    {%- do log(tojson(trials), info=true) -%}
 {% endmacro %}

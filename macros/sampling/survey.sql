@@ -3,18 +3,71 @@
     that cannot be a number or a date: macros/values decides what is one.
 -#}
 
-{#- Logs lists of evidence, each with at most one object for a column. `blanks` are words that may mean missing. -#}
-{% macro survey_sample(rows, names, footer, blanks) %}
-    {%- do assay.sample_cells(rows, names, footer) -%}
+{#- Lists of evidence, each with at most one object for a column. `blanks` are words that may mean missing. -#}
+{% macro survey_sample(records, names, blanks) %}
+    {%- do assay.sample_cells(records, names) -%}
     {%- do adapter.execute('create temporary table sorted as ' ~ assay.sorted_cells(blanks)) -%}
     {%- do adapter.execute('drop table cells') -%}
-    {%- do log(tojson({
+    {%- do return({
         'texts': assay.sample_objects(assay.text_evidence()),
         'numbers': assay.number_evidence(),
         'times': assay.time_evidence(),
         'booleans': assay.boolean_evidence(),
-    }), info=true) -%}
+    }) -%}
 {% endmacro %}
+
+
+{#- A table of each column's distinct texts, with `n` rows for each. -#}
+{% macro sample_cells(records, names) %}
+    {%- do adapter.execute('create or replace temporary table cells (place integer, text varchar, n bigint)') -%}
+    {%- for name in names -%}
+        {%- set sql -%}
+insert into cells
+with tidied as materialized (
+    select {{ assay.tidy_text('raw') }} as text, text is distinct from raw as is_changed, n
+    from (select "{{ name }}" as raw, count(*) as n from {{ records }} group by all)
+),
+-- "a " and "a" are one text. Few change, so only those are grouped again.
+changed as (select text from tidied where is_changed)
+select {{ loop.index0 }}, text, n from tidied anti join changed using (text)
+union all
+select {{ loop.index0 }}, text, sum(n) from tidied semi join changed using (text) group by text
+        {%- endset -%}
+        {%- do adapter.execute(sql) -%}
+    {%- endfor -%}
+{% endmacro %}
+
+
+{#- A column as its YAML would declare it. -#}
+{% macro sample_column(data_type, settings={}) %}
+    {%- set declared = {'name': 'text', 'data_type': data_type, 'meta': {'assay': settings}} -%}
+    {%- do return(assay.described_columns('the sample', {'name': 'sample', 'columns': {'text': declared}}, {})[0]) -%}
+{% endmacro %}
+
+
+{% macro sample_is_plain(data_type) %}
+    {%- set column = assay.sample_column(data_type) -%}
+    {%- do return(assay[column.family ~ '_is_plain'](column, 'text')) -%}
+{% endmacro %}
+
+
+{#-
+    The rows of `source`, with their `text` read as `<name>`, and with `<name>_outcome`: for an odd
+    spelling its plain one, or an underscore and its problem.
+-#}
+{% macro sample_read(source, column, name) -%}
+select * from (
+    with sampled as ({{ source }}),
+    odd as (select distinct 0 as _batch, ';' as _separator, 'text' as column_name, text as spelling from sampled where {{ assay.is_odd(column, 'text') }}),
+    {{ assay.spelling_steps([column], 'odd') }}
+    select
+        sampled.*,
+        coalesce('_' || problem, nullif(plain, '')) as {{ name }}_outcome,
+        {{ assay[column.family ~ '_cast'](column, "nullif(coalesce(plain, sampled.text), '')") }} as {{ name }}
+    from sampled
+    left join (select spelling, plain, problem from spellings) on spelling = sampled.text
+)
+{%- endmacro %}
 
 
 {% macro currency_pattern() %}
@@ -50,7 +103,6 @@ select
             ~ ')[a-z]*[-./, ]*[0-9]|[0-9]{1,4}[a-z]{0,2}[-./, ]+[0-9]{1,2}[a-z]{0,2}[-./, ]+[0-9])') }}
     end as may_be_time
 from cells
-where footer_row is null
 {%- endmacro %}
 
 

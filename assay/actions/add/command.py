@@ -31,9 +31,12 @@ def add(name: str, path: Path, options: Options) -> None:
         with activity() as doing:
             scratch = stack.enter_context(scratch_project(doing, origin))
             file = scratch.land(path, name, options.encoding)
-            _check_rows(file, path)
+            if not file.manifest.rows_read:
+                raise _no_rows(path)
             key, choices = options.key_columns(file), options.choices(file)
             inference = scratch.infer(file, choices)
+        if not inference.rows and not inference.malformed:
+            raise _no_rows(path)
         check_choices(choices, inference.columns)
         if any(column.ambiguity for column in inference.columns):
             choices = settle(choices, inference.columns, path)
@@ -60,12 +63,11 @@ def _import(project: Project, name: str, rules: Path, doing: Activity) -> Import
     return import_rules(project, name, rules, doing)
 
 
-def _check_rows(file: SampleFile, path: Path) -> None:
-    if not file.manifest.rows_read:
-        raise CannotRun(
-            f"{path} has a header and no rows, so nothing shows what its columns hold. "
-            "Give a sample that has rows."
-        )
+def _no_rows(path: Path) -> CannotRun:
+    return CannotRun(
+        f"{path} has a header and no rows of data, so nothing shows what its columns hold. "
+        "Give a sample that has rows."
+    )
 
 
 def _key_notes(

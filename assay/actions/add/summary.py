@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from assay.actions.add.document import Draft
 from assay.actions.add.placing import Place
 from assay.actions.sample import InferredColumn
+from assay.actions.sample.inference import CONTRADICTIONS, not_data_note
 from assay.output.privacy import shows_values
 from assay.output.terminal import counted, say
 
@@ -58,9 +59,11 @@ def _notes(draft: Draft) -> Iterator[str]:
     inference = draft.inference
     if inference.units_row:
         yield f"Row {inference.units_row:,} is units, not data, so it is rejected."
-    if inference.footer:
-        rest = ", as is what follows it" if inference.footer[1:] else ""
-        yield f"Row {inference.footer[0].row:,} is totals, not data, so it is set aside{rest}."
+    if inference.not_data:
+        yield f"Set aside: {not_data_note(list(inference.not_data))}."
+    for row, finding in inference.not_data.items():
+        if finding in CONTRADICTIONS:
+            yield f"The sample will be held: row {row:,} {CONTRADICTIONS[finding]}."
     if inference.malformed:
         yield (
             f"{counted(inference.malformed, 'row does', 'rows do')} not fit the header, and will "

@@ -17,6 +17,7 @@ from assay.dqdl.tables import Column, Table, Tables
 from assay.dqdl.tests import Test
 from assay.dqdl.translate import translate
 from assay.output.errors import CannotRun
+from assay.output.privacy import shows_values
 from assay.warehouse import quoted
 
 _ON_NUMBERS = ("mean", "sum", "standard_deviation", "variance", "minimum", "maximum", "correlation")
@@ -141,7 +142,8 @@ def _has_value(scratch: Scratch, sheet: Sheet, column: InferredColumn, pattern: 
 def _ambiguous(sheet: Sheet, column: InferredColumn) -> CannotRun:
     assert column.ambiguity
     choices = " or ".join(column.ambiguity.flags(column.name))
+    value = f'"{column.ambiguity.example}"' if shows_values() else "a value"
     return CannotRun(
-        f'{sheet.path}: "{column.ambiguity.example}" in the column {column.header} has two '
-        f"readings, and a rule depends on it. Add {choices}."
+        f"{sheet.path}: {value} in the column {column.header} has two readings, and a rule "
+        f"depends on it. Add {choices}."
     )

@@ -95,8 +95,9 @@ def _judge(scratch: Scratch, ruleset: Ruleset, request: Request) -> tuple[Report
     for sheet in references:
         scratch.define_lookup(sheet.file, sheet.columns)
     # Released beforehand, so that no hold keeps a valid row out of silver.
-    bronze, delivery = scratch.project.bronze("input"), primary.file.manifest.delivery_id
-    record(bronze, delivery, "release", is_undo=False, by="assay check", reason=None)
+    for file in files:
+        bronze, delivery = scratch.project.bronze(file.name), file.manifest.delivery_id
+        record(bronze, delivery, "release", is_undo=False, by="assay check", reason=None)
 
     def build(ruleset: Ruleset, known: Tables) -> list[Planned]:
         rules = translate(ruleset, known, composites=request.composites, fails_misfits=True)
@@ -114,7 +115,7 @@ def _judge(scratch: Scratch, ruleset: Ruleset, request: Request) -> tuple[Report
         # A query can fail on the rows alone. Find it among the typed rows, and run the rest.
         build(replace(ruleset, entries=[]), known)
         planned = build(ruleset, replace(known, try_query=partial(_try_query, scratch)))
-    report = read_report(scratch, planned)
+    report = read_report(scratch, planned, paths)
     return report if shows_values() else without_values(report, planned), primary
 
 

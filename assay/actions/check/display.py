@@ -8,6 +8,7 @@ from rich.console import Console
 
 from assay.actions.check.outcomes import Outcome, Report
 from assay.actions.check.outputs import FILES
+from assay.actions.sample.inference import not_data_note
 from assay.output.privacy import LEFT_OUT, shows_values
 from assay.output.terminal import counted, err, out, say
 
@@ -21,15 +22,16 @@ def write_json(report: Report, file: Path) -> None:
         for a in report.analyzers
     ]
     rows = {
-        "read": report.rows,
+        "read": report.rows + len(report.not_data),
         "curated": report.rows - report.quarantined,
         "quarantined": report.quarantined,
         "unreadable": report.unreadable,
+        "not_data": len(report.not_data),
     }
     outcomes = [_rule_outcome(rule) for rule in report.rules]
     result = {"score": report.score, "ruleOutcomes": outcomes, "analyzerResults": analyzers}
-    print(json.dumps(result | {"rows": rows}, indent=2))
-    _show_unreadable(report, file, err)
+    print(json.dumps(result | {"rows": rows, "contradictions": report.contradictions}, indent=2))
+    _show_faults(report, file, err)
     if not shows_values():
         say(LEFT_OUT, console=err)
 
@@ -57,7 +59,7 @@ def show(report: Report, file: Path, folder: Path | None) -> None:
         for line in lines or [analyzer.reason or ("No value." if shows_values() else "Left out.")]:
             say(_INDENT, (line, "dim"))
     say()
-    _show_unreadable(report, file, out)
+    _show_faults(report, file, out)
     if not shows_values():
         say((LEFT_OUT, "dim"))
     curated = report.rows - report.quarantined
@@ -70,7 +72,11 @@ def show(report: Report, file: Path, folder: Path | None) -> None:
         say((score, "bold"), f" ({passed:,} of {counted(judged, 'rule')} passed)")
 
 
-def _show_unreadable(report: Report, file: Path, console: Console) -> None:
+def _show_faults(report: Report, file: Path, console: Console) -> None:
+    if report.not_data:
+        say(f"Left out: {not_data_note(report.not_data)}.", console=console)
+    for contradiction in report.contradictions:
+        say((contradiction, "red"), console=console)
     if not report.unreadable:
         return
     count = counted(report.unreadable, "row")

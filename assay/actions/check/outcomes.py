@@ -4,9 +4,11 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from assay.actions.sample import Scratch
+from assay.actions.sample.inference import CONTRADICTIONS
 from assay.dqdl.naming import rule_name
 from assay.dqdl.syntax import Entry
 from assay.dqdl.tables import Tables
@@ -15,6 +17,8 @@ from assay.dqdl.translate import Translated
 from assay.warehouse import literal
 
 MOST_NAMED = 10
+NOT_DATA_RULE = "row_is_data"
+NOT_DATA = f"list_contains(failure_reasons, '{NOT_DATA_RULE}')"
 _BOUNDS = ("above", "at_least", "below", "at_most", "exactly", "one_of", "none_of", "outside")
 # Glue reports these beside the share that complies.
 _EXTREMES = {
@@ -51,10 +55,14 @@ class Report:
     rules: list[Outcome]
     analyzers: list[Outcome]
     rows: int
+    """Those that are data."""
     quarantined: int
     unreadable: int
     examples: list[tuple[int, str]]
     """The first rows that are malformed or have an unreadable value, each with its reason."""
+    not_data: list[int]
+    contradictions: list[str]
+    """What would hold the file, or a reference, in a project."""
 
     def count(self, outcome: str) -> int:
         return sum(rule.outcome == outcome for rule in self.rules)
@@ -66,7 +74,7 @@ class Report:
 
     @property
     def needs_attention(self) -> bool:
-        return bool(self.count("Failed") or self.unreadable)
+        return bool(self.count("Failed") or self.unreadable or self.contradictions)
 
 
 def plan(rules: list[Translated], tables: Tables) -> tuple[list[Planned], list[dict[str, Any]]]:
@@ -115,12 +123,14 @@ def _without_condition(test: Test) -> Test:
     return replace(test, type=test.arguments.get("metric", test.type), arguments=arguments)
 
 
-def read_report(scratch: Scratch, planned: list[Planned]) -> Report:
+def read_report(scratch: Scratch, planned: list[Planned], paths: dict[str, Path]) -> Report:
+    """`paths` are the files, by their datasets' names."""
     rows = scratch.query("select * from dq_rule_results where dataset = 'input'")
     results = {row["rule"]: row for row in rows}
     outcomes = [_outcome(rule, results) for rule in planned]
     counts = scratch.query("select * from dq_deliveries where dataset = 'input'")[0]
-    ours = text_list([outcome.row_rule for outcome in outcomes if outcome.row_rule])
+    not_data = scratch.query(f"select _source_row from rejected_input where {NOT_DATA} order by 1")
+    ours = text_list([NOT_DATA_RULE, *(each.row_rule for each in outcomes if each.row_rule)])
     faults = scratch.query(
         "select _source_row, failure_reason, count(*) over () as faults from rejected_input "
         f"where not list_has_all({ours}, failure_reasons) order by 1 limit {MOST_NAMED}"
@@ -128,11 +138,22 @@ def read_report(scratch: Scratch, planned: list[Planned]) -> Report:
     return Report(
         [outcome for outcome in outcomes if not outcome.entry.is_analyzer],
         [outcome for outcome in outcomes if outcome.entry.is_analyzer],
-        counts["rows_read"],
-        counts["rows_rejected"],
+        counts["rows_read"] - len(not_data),
+        counts["rows_rejected"] - len(not_data),
         faults[0]["faults"] if faults else 0,
         [(fault["_source_row"], fault["failure_reason"]) for fault in faults],
+        [row["_source_row"] for row in not_data],
+        [words for name, path in paths.items() for words in _contradictions(scratch, name, path)],
     )
+
+
+def _contradictions(scratch: Scratch, name: str, path: Path) -> Iterator[str]:
+    found = scratch.query(
+        f"select min(_source_row) as first_row, finding from evidence_{name} "
+        f"where finding in {text_list(list(CONTRADICTIONS))} group by all order by all"
+    )
+    for row in found:
+        yield f"{path}: row {row['first_row']} {CONTRADICTIONS[row['finding']]}."
 
 
 def text_list(texts: list[str]) -> str:

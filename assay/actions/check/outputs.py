@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from assay.actions.check.column_types import Sheet
-from assay.actions.check.outcomes import Report, text_list
+from assay.actions.check.outcomes import NOT_DATA, Report, text_list
 from assay.actions.sample import Scratch
 from assay.warehouse import literal, quoted
 
@@ -49,11 +49,12 @@ def _queries(sheet: Sheet, report: Report) -> tuple[str, str, str]:
     marks = f"""
         select _source_row, {failed} as failed,
             coalesce(list_contains(failure_reasons, 'row_is_well_formed'), false) as is_malformed
-        from bronze_input left join rejected_input using (_source_row)"""
+        from bronze_input left join rejected_input using (_source_row)
+        where {NOT_DATA} is not true"""
     return (
         f"select {columns}, _source_row from silver_input as own",
         f"""select {columns}, _source_row, _raw_record, {failed} as failure_reasons, failure_reason
-            from rejected_input as own""",
+            from rejected_input as own where not {NOT_DATA}""",
         f"""select {columns}, _source_row,
                 list_filter(
                     {texts}, lambda t: not (marks.is_malformed or list_contains(marks.failed, t))

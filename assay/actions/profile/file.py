@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assay.actions.sample import Inference, InferredColumn, SampleFile, scratch_project
+from assay.actions.sample.inference import not_data_note
 from assay.actions.sample.options import Options, check_choices
 from assay.output.terminal import Activity, counted
 from assay.results.profiling.measure import Plan, measure
@@ -72,8 +73,8 @@ def _notes(inferred: Inference, raw: bool) -> list[str]:
         notes.append(f"Left out: {counted(inferred.malformed, 'malformed record')}.")
     if inferred.units_row:
         notes.append(f"Left out: the units, in row {inferred.units_row}.")
-    if inferred.footer:
-        notes.append(f"Left out: the totals, from row {inferred.footer[0].row} on.")
+    if inferred.not_data:
+        notes.append(f"Left out: {not_data_note(list(inferred.not_data))}.")
     for column in inferred.columns:
         if (doubt := column.ambiguity) and not raw:
             ways = " or ".join(doubt.flags(column.name))

@@ -36,7 +36,7 @@ def flag_of(setting: str) -> str:
 
 @dataclass
 class InferredColumn:
-    """Counts are of rows, and leave out malformed records and a totals row."""
+    """Counts are of rows, and leave out malformed records and rows that are not data."""
 
     header: str
     name: str
@@ -75,6 +75,11 @@ class InferredColumn:
     def yaml_settings(self) -> dict[str, Any]:
         """All that goes under its `config.meta.assay`."""
         return ({"aliases": self.aliases} if self.aliases else {}) | self.settings
+
+    @property
+    def described(self) -> dict[str, Any]:
+        """As the sample's macros take it."""
+        return {"name": self.name, "type": self.type, "settings": self.settings}
 
     def as_text(self) -> Self:
         return replace(self, type="varchar", settings={})

@@ -2,6 +2,9 @@
 
 import glob
 import hashlib
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -10,6 +13,7 @@ from pathlib import Path
 from assay.actions.sample.header import find_header
 from assay.actions.sample.names import name_columns
 from assay.output.errors import CannotRun
+from assay.output.privacy import LEFT_OUT, shows_values
 from assay.output.terminal import Activity
 from assay.warehouse import literal
 from glue_ingest.bronze.delivery import read_delivery
@@ -18,8 +22,9 @@ from glue_ingest.bronze.land import plan_deliveries
 from glue_ingest.bronze.manifest import Manifest, raw_path, rows_path, timestamp, write_manifest
 from glue_ingest.bronze.progress import Meter
 from glue_ingest.bronze.store import Entry, LocalStore
-from glue_ingest.formats.content import CHUNK_BYTES
-from glue_ingest.formats.refusal import Refusal
+from glue_ingest.formats.content import CHUNK_BYTES, utf8_chunks
+from glue_ingest.formats.reader import read_csv
+from glue_ingest.formats.refusal import Refusal, RowRefusal
 from glue_ingest.formats.settings import Column, Settings, SettingsError
 
 
@@ -40,6 +45,12 @@ class SampleFile:
         """To select the records from, as text. A malformed one has a `_parse_error`."""
         return f"read_parquet({literal(glob.escape(str(self.rows)))}, hive_partitioning = false)"
 
+    @property
+    def described(self) -> dict[str, object]:
+        """As the sample's macros take it."""
+        separator, rows = self.manifest.separator or ",", self.manifest.rows_read
+        return {"relation": self.relation, "separator": separator, "rows_read": rows}
+
 
 def land_file(path: Path, shown: str, bronze: Path, encoding: str, doing: Activity) -> SampleFile:
     """`bronze` is the dataset's folder, which gets a link in place of the kept copy."""
@@ -55,10 +66,9 @@ def land_file(path: Path, shown: str, bronze: Path, encoding: str, doing: Activi
             "Use a name such as utf-8, windows-1252 or utf-16."
         ) from None
     try:
-        with path.open("rb") as file:
-            cells = find_header(iter(partial(file.read, CHUNK_BYTES), b""), encoding)
+        cells = find_header(_chunks(path), encoding)
     except Refusal as refusal:
-        raise _refused(shown, str(refusal)) from None
+        raise _refused(path, shown, encoding, str(refusal)) from None
 
     columns = name_columns(cells)
     settings = Settings(bronze.name, tuple(columns), encoding, fingerprint="sample")
@@ -70,7 +80,9 @@ def land_file(path: Path, shown: str, bronze: Path, encoding: str, doing: Activi
     )
     manifest = read_delivery(settings, LocalStore(bronze), meter.advance, delivery)
     if manifest.reason:
-        raise _refused(shown, manifest.reason)
+        is_quotable = shows_values() or _has_header(path, settings, manifest.landed_at)
+        reason = manifest.reason if is_quotable else f"its header cannot be read. {LEFT_OUT}"
+        raise _refused(path, shown, encoding, reason)
     write_manifest(LocalStore(bronze), manifest)
     rows = bronze / rows_path(manifest.delivery_id)
     return SampleFile(path, bronze.name, encoding, columns, manifest, rows)
@@ -87,7 +99,25 @@ def _link(path: Path, bronze: Path) -> Manifest:
     return next(plan_deliveries(bronze.name, [kept], [], timestamp(datetime.now(UTC))))
 
 
-def _refused(shown: str, reason: str) -> CannotRun:
-    """There is no dataset yet, so the fix is a flag."""
-    reason = reason.replace("et the dataset's `encoding`", "et --encoding")
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(partial(file.read, CHUNK_BYTES), b"")
+
+
+def _has_header(path: Path, settings: Settings, landed_at: str) -> bool:
+    """Of the reader's refusals, only those of a header quote cells."""
+    try:
+        read_csv(_chunks(path), settings, landed_at)
+    except Refusal:
+        return False
+    return True
+
+
+def _refused(path: Path, shown: str, encoding: str, reason: str) -> CannotRun:
+    """The reader names a dataset's `encoding`, and a loose file has a flag for that."""
+    try:
+        with suppress(Refusal):
+            deque(utf8_chunks(_chunks(path), encoding), maxlen=0)
+    except RowRefusal:
+        reason += " Set --encoding for a file that is in no dataset."
     return CannotRun(f"{shown}: {reason}")

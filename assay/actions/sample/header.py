@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
+from assay.output.privacy import shows_values
 from glue_ingest.formats.content import utf8_chunks
 from glue_ingest.formats.fields import filled_width
 from glue_ingest.formats.header import SEPARATORS, read_preamble, split_next
@@ -56,9 +57,10 @@ def find_header(chunks: Iterable[bytes], encoding: str) -> list[str]:
     tables = [table for s in separators if (table := _table(s, _below_facts(rows[s])))]
     table = max(tables, key=lambda table: table.merit, default=None) or _lone_column(rows)
     if _is_data(table.header, table.body):
+        example = f" ({table.header.figures[0][:40]})" if shows_values() else ""
         raise Refusal(
-            f"row {table.header.number} looks like data ({table.header.figures[0][:40]}), and no "
-            "row above it names each column. Start the file with a header that names them all."
+            f"row {table.header.number} looks like data{example}, and no row above it names each "
+            "column. Start the file with a header that names them all."
         )
     return table.header.cells
 

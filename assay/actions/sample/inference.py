@@ -1,7 +1,6 @@
 """Inferring a landed file's columns. The macros read the values, and this weighs their counts."""
 
-import glob
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,32 +8,49 @@ from assay.actions.sample.columns import Choices, InferredColumn
 from assay.actions.sample.evidence import Evidence, by_column
 from assay.actions.sample.files import SampleFile
 from assay.actions.sample.proposals import MORE_NULL_WORDS, Context, propose, proven_marks
-from assay.actions.sample.totals import FooterRow, as_totals, possible_footer, summing_footer
 from assay.actions.sample.units import possible_units
+from assay.output.terminal import counted
 
-_END_ROWS = 8
+_FIRST_ROWS = 8
+_MOST_NAMED = 5
+
+# By the engine's code, the findings that hold a file. They quote no value.
+CONTRADICTIONS = {
+    "wrong_total": "is a total that does not agree with the rows, so the file may be cut short",
+    "other_header": "is a second header, whose columns differ from the first",
+    "other_date_order": "has a date in another order than --date-order says",
+    "other_decimal_mark": "has another decimal mark than --decimal-mark says",
+    "other_encoding": "has text in another encoding than --encoding says",
+}
 
 
 @dataclass(frozen=True)
 class Inference:
     columns: list[InferredColumn]
     rows: int
-    """Those that are well formed and neither units nor in the footer."""
+    """Those that are data, well formed and not units."""
     malformed: int
-    footer: list[FooterRow]
-    """A totals row under the data, and any rows below it. They play no part in `columns`."""
+    not_data: dict[int, str]
+    """By row, what a build would find it to be, such as `total`. They play no part in `columns`."""
     units_row: int | None = None
     """A row of units under the header, which plays no part either."""
 
     @property
     def is_data(self) -> str:
         """In SQL, whether a record is one of the `rows`."""
-        apart = _apart(self.units_row, self.footer)
-        return "_parse_error is null" + "".join(f" and _source_row <> {row}" for row in apart)
+        return _is_data(self.not_data, self.units_row)
 
 
-def _apart(units_row: int | None, footer: list[FooterRow]) -> tuple[int, ...]:
-    return (*([units_row] if units_row else []), *(row.row for row in footer))
+def not_data_note(rows: list[int]) -> str:
+    """Such as: 2 rows that are not data (rows 4, 9)."""
+    named = ", ".join(map(str, rows[:_MOST_NAMED])) + ", …" * (len(rows) > _MOST_NAMED)
+    count = counted(len(rows), "row that is", "rows that are")
+    return f"{count} not data, such as totals ({'rows' if rows[1:] else 'row'} {named})"
+
+
+def _is_data(not_data: Iterable[int], units_row: int | None) -> str:
+    rows = ", ".join(map(str, [*not_data, units_row or 0]))
+    return f"_parse_error is null and _source_row not in ({rows})"
 
 
 class Inferrer:
@@ -48,91 +64,69 @@ class Inferrer:
     ) -> None:
         self._file = file
         self._operation = operation
+        self._query = query
         self._names = [column.name for column in file.columns]
-        self._path = glob.escape(str(file.rows))
-        self._surveys: dict[tuple[int, ...], list[Evidence]] = {}
-        records = f"from {file.relation} where _parse_error is null"
-        self._well_formed: int = query(f"select count(*) as n {records}")[0]["n"]
-        head, tail = (
-            [self._filled(row) for row in query(f"{records} order by {order} limit {_END_ROWS}")]
-            for order in ("_source_row", "_source_row desc")
+        self._surveys: dict[str, list[Evidence]] = {}
+        head = query(
+            f"from {file.relation} where _parse_error is null "
+            f"order by _source_row limit {_FIRST_ROWS}"
         )
-        self._tail = tail[::-1]
-        self._footer = possible_footer(self._tail, self._names)
-        self._units = possible_units([row.cells for row in head])
-        self._units_row = head[0].row if self._units else None
-        self._may_sum = True
+        self._units = possible_units(
+            [{n: text for n in self._names if (text := (row[n] or "").strip())} for row in head]
+        )
+        self._units_row = head[0]["_source_row"] if self._units else None
+        self._clued: list[int] = operation("sample_clues", file=file.described, names=self._names)
 
     def infer(self, choices: Choices) -> Inference:
-        while True:
-            rows = self._well_formed - len(_apart(self._units_row, self._footer))
-            columns, trials = self._columns(rows, choices)
-            footer = self._footer
-            if self._units_row and not trials.keys() & self._units:
+        """Types decide which rows are totals, and a total's label can spoil a column's type.
+
+        So start without the rows that might not be data, and repeat until the two agree.
+        """
+        left_out, tried = self._clued, []
+        while left_out not in tried:
+            columns = self._propose(_is_data(left_out, self._units_row), choices)
+            if self._units_row and all(
+                c.type == "varchar" for c in columns if c.name in self._units
+            ):
                 # Only a typed column would reject the row, so here it is data.
                 self._units_row = None
-            elif footer and not (totals := as_totals(footer[0], columns, trials, rows)):
-                self._footer = possible_footer(footer, self._names)
-            elif not footer and self._may_sum:
-                self._may_sum = False
-                self._footer = summing_footer(self._tail, columns, trials, rows)
-                if not self._footer:
-                    break
-            else:
-                footer = [totals, *footer[1:]] if footer and totals else []
-                break
-        malformed = self._file.manifest.rows_read - self._well_formed
-        return Inference(columns, rows, malformed, footer, self._units_row)
+                continue
+            tried.append(left_out)
+            inference = self._read(columns)
+            left_out = list(inference.not_data)
+        return inference
 
-    def _filled(self, record: dict[str, Any]) -> FooterRow:
-        cells = {name: text for name in self._names if (text := (record[name] or "").strip())}
-        return FooterRow(record["_source_row"], cells)
-
-    def _columns(
-        self, rows: int, choices: Choices
-    ) -> tuple[list[InferredColumn], dict[str, dict[str, Any]]]:
-        manifest, evidence = self._file.manifest, self._survey()
-        context = Context(rows, manifest.separator or ",", proven_marks(evidence, rows), choices)
-        described = zip(manifest.header, self._file.columns, evidence, strict=True)
-        columns = [propose(header, named, found, context) for header, named, found in described]
-        typed = [column for column in columns if column.type != "varchar"]
-        trials = self._try(typed) if typed else {}
-        for column in typed:
-            trial = trials[column.name]
-            column.unreadable, column.unreadable_examples = trial["unreadable"], trial["examples"]
-            column.missing = rows - trial["readable"] - trial["unreadable"]
-            column.lowest, column.highest = trial["lowest"], trial["highest"]
-        return columns, trials
-
-    def _survey(self) -> list[Evidence]:
-        footer = _apart(self._units_row, self._footer)
-        if footer not in self._surveys:
+    def _propose(self, is_data: str, choices: Choices) -> list[InferredColumn]:
+        file, records = self._file, f"(from {self._file.relation} where {is_data})"
+        if is_data not in self._surveys:
             survey = self._operation(
-                "survey_sample",
-                rows=self._path,
-                names=self._names,
-                footer=footer,
-                blanks=MORE_NULL_WORDS,
+                "survey_sample", records=records, names=self._names, blanks=MORE_NULL_WORDS
             )
-            self._surveys[footer] = by_column(survey, len(self._names))
-        return self._surveys[footer]
+            self._surveys[is_data] = by_column(survey, len(self._names))
+        evidence = self._surveys[is_data]
+        rows = self._query(f"select count(*) as n from {records}")[0]["n"]
+        separator = file.manifest.separator or ","
+        context = Context(rows, separator, proven_marks(evidence, rows), choices)
+        described = zip(file.manifest.header, file.columns, evidence, strict=True)
+        return [propose(header, named, found, context) for header, named, found in described]
 
-    def _try(self, columns: list[InferredColumn]) -> dict[str, dict[str, Any]]:
-        """Read every value as a build would."""
-        declared = [
-            {
-                "name": c.name,
-                "type": c.type,
-                "settings": c.settings,
-                "mark": "?" if c.ambiguity else ".",
-            }
-            for c in columns
-        ]
-        trials = self._operation(
+    def _read(self, columns: list[InferredColumn]) -> Inference:
+        """Read the file as a build would, and note in each column what became of its values."""
+        found = self._operation(
             "try_sample",
-            rows=self._path,
-            columns=declared,
-            footer=_apart(self._units_row, self._footer),
-            watched=[row.row for row in self._tail],
+            file=self._file.described,
+            columns=[column.described for column in columns],
+            units_row=self._units_row or 0,
         )
-        return {columns[trial["place"]].name: trial for trial in trials}
+        counts = found["counts"]
+        for column in columns:
+            if trial := counts.get(column.name):
+                column.unreadable = trial["unreadable"]
+                column.unreadable_examples = found["examples"].get(column.name, [])
+                column.missing = counts["_rows"] - trial["readable"] - trial["unreadable"]
+                column.lowest, column.highest = trial["lowest"], trial["highest"]
+        not_data = {row["_source_row"]: row["finding"] for row in found["not_data"]}
+        not_data = dict(sorted(not_data.items()))
+        rest = self._file.manifest.rows_read - counts["_rows"] - len(not_data)
+        malformed = rest - bool(self._units_row and self._units_row not in not_data)
+        return Inference(columns, counts["_rows"], malformed, not_data, self._units_row)

@@ -9,7 +9,7 @@ from unittest import mock
 
 import pytest
 import yaml
-from harness import PUBLIC, Lab, needs_public_data, run_assay
+from harness import PUBLIC, REPOSITORY, Lab, needs_public_data, run_assay
 
 from assay.actions.add.placing import Place
 
@@ -77,7 +77,10 @@ def awkward(new_lab):
     with mock.patch("sys.stdin", terminal):
         asked = add(lab, "german", GERMAN.encode("cp1252"), "--encoding", "windows-1252")
     assert "03.04.2026 is 2026-04-03" in asked.expect(0).err
-    assert "Row 4 is totals" in add(lab, "menu", MENU).expect(0).out
+    assert (
+        "2 rows that are not data, such as totals (rows 4, 5)"
+        in add(lab, "menu", MENU).expect(0).out
+    )
     add(lab, "brands", BRANDS).expect(0)
     assert "Row 2 is units" in add(lab, "gauges", UNITS + "A,1.5,3\nB,2.5,4\n").expect(0).out
     rows = [HEADERS, range(1, len(HEADERS) + 1), range(2, len(HEADERS) + 2)]
@@ -129,6 +132,52 @@ def test_any_header_works(awkward):
     row = awkward.rows('select * from silver_headers where "order" = 1')[0]
     assert [Decimal(row[name]) for name in HEADERS.values()] == list(range(1, len(HEADERS) + 1))
     assert model(awkward, "headers")["config"]["meta"]["assay"]["key"] == ["order", "tsena"]
+
+
+EXPORTS = REPOSITORY / "tests/python/macros/exports"
+# Each export's amount, and the count and the sum of its values.
+TOTALS = {
+    "subtotals": ("amount", 4, "425"),
+    "total_first": ("amount_spent_usd", 3, "460.75"),
+    "ads_brand": ("cost", 8, "800.50"),
+    "ads_totals": ("cost", 5, "770.50"),
+    "sqlcmd": ("amount", 2, "11.25"),
+}
+
+
+@pytest.fixture(scope="module")
+def exports(tmp_path_factory):
+    lab = Lab(tmp_path_factory.mktemp("exports"))
+    for name in TOTALS:
+        add(lab, name, (EXPORTS / f"{name}.csv").read_bytes()).expect(0)
+        for later in EXPORTS.glob(f"{name}_day2.csv"):
+            lab.deliver(name, later.name, later.read_bytes())
+    add(lab, "sales", "day,store,amount\n2026-03-01,North,5.00\n").expect(0)
+    rows = "2026-03-02,North,11.00\n2026-03-02,South,22.00\n2026-03-02,East,7.00\n,Total,40.00\n"
+    lab.deliver("sales", "summed.csv", "day,store,amount\n" + rows)
+    add(lab, "paid", "id,paid_on\nP1,30/03/2026\n").expect(0)
+    lab.deliver("paid", "us.csv", "id,paid_on\nP3,04/10/2026\nP4,04/11/2026\nP5,04/13/2026\n")
+    lab.assay("run").expect(1)
+    return lab
+
+
+@pytest.mark.parametrize("name", TOTALS)
+def test_exports_with_totals_add_up(exports, name):
+    amount, count, total = TOTALS[name]
+    [found] = exports.tuples(f"select count({amount}), sum({amount}) from silver_{name}")
+    assert list(map(Decimal, found)) == [count, Decimal(total)]
+
+
+def test_a_total_that_the_sample_lacked_is_not_data(exports):
+    summed = "select count(*), sum(amount) from silver_sales where _source_file = 'summed.csv'"
+    assert exports.tuples(summed) == [(3, "40.0000")]
+
+
+def test_only_the_file_in_the_other_date_order_is_held(exports):
+    waiting = "select source_file, status, reason from dq_deliveries where status <> 'published'"
+    [(file, status, reason)] = exports.tuples(waiting)
+    assert (file, status) == ("us.csv", "held")
+    assert "date_order" in reason
 
 
 @pytest.fixture(scope="module")

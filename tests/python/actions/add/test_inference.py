@@ -58,13 +58,13 @@ COLUMNS = {
     "both_ways": (["03/04/2026", "20/08/2026", "08/21/2026"], "date", {}),
 }
 LAST_ROWS = {
-    "shop,city,sales\nA,X,10\nB,Y,20\nTotal,,30\nMade 2026-08-20,,\n": [4, 5],
-    "shop,sales\nA,10\nB,20\n,30\n": [4],
-    "shop,sales\nA,10\nB,20\n,25\n": [],
-    "shop,city,units,sales\nA,X,1,20\nTotal,Y,1,30\n": [],
-    "shop,city,sales\nA,X,10\nB,Y,20\nTotal,,25\n": [],
-    "dept,cost\nA,10.5\nB,20.25\nC,7\nYhteensä,37.75\nMade by finance,\n": [5, 6],
-    "dept,staff\nA,1\nB,2\nC,3\nD,6\n": [],
+    "shop,city,sales\nA,X,10\nB,Y,20\nTotal,,30\nMade 2026-08-20,,\n": {4: "total", 5: "note"},
+    "shop,sales\nA,10\nB,20\n,30\n": {4: "total"},
+    "shop,sales\nA,10\nB,20\n,25\n": {},
+    "shop,city,units,sales\nA,X,1,20\nTotal,Y,1,30\n": {},
+    "shop,city,sales\nA,X,10\nB,Y,20\nTotal,,25\n": {4: "wrong_total"},
+    "day,shop,city,sales\n2026-08-20,A,X,1\n2026-08-21,B,Y,2\nTotal,All,All,3\n": {4: "total"},
+    "dept,staff\nA,1\nB,2\nC,3\nD,6\n": {},
 }
 
 
@@ -145,6 +145,6 @@ def test_the_file_keeps_its_name_and_time(found):
 
 
 @pytest.mark.parametrize("text", LAST_ROWS)
-def test_only_totals_are_a_footer(found, text):
-    assert [row.row for row in found[text].footer] == LAST_ROWS[text]
+def test_only_totals_and_notes_are_left_out(found, text):
+    assert found[text].not_data == LAST_ROWS[text]
     assert found[text].rows == text.count("\n") - 1 - len(LAST_ROWS[text])

@@ -5,8 +5,9 @@ from decimal import Decimal
 
 import pyarrow.parquet as pq
 import pytest
-from harness import run_assay
+from harness import REPOSITORY, run_assay
 
+EXPORTS = REPOSITORY / "tests/python/macros/exports"
 STORES = """\
 Store ID,State,Zip,Rent,Opened,Size
 1,CA,01234,10.50,2020-01-02,5
@@ -123,3 +124,47 @@ def test_an_ambiguous_date_needs_its_flag_and_a_pass_exits_with_0(tmp_path):
 def test_what_cannot_run_is_refused(tmp_path):
     result = check(tmp_path, STORES, 'Rules = [ RowCount > 0, FileSize "s3://b/" > 1 KB ]')
     assert "r.dqdl, line 1, column 25: FileSize cannot be run" in result.expect(2).err
+
+
+def test_a_bad_query_blames_no_row_and_a_total_is_no_row(tmp_path):
+    content = (EXPORTS / "bad_sql.csv").read_text() + "Total,21.50\n"
+    rules = (EXPORTS / "bad_sql.dqdl").read_text()
+    result = check(tmp_path, content, rules, "--format", "json", "--out", "out").expect(1)
+    report = json.loads(result.out)
+    assert [rule["Outcome"] for rule in report["ruleOutcomes"]] == ["Passed", "Failed"]
+    assert "claim" in report["ruleOutcomes"][1]["FailureReason"]
+    counts = {"read": 4, "curated": 3, "quarantined": 0, "unreadable": 0, "not_data": 1}
+    assert report["rows"] == counts
+    written = {f.stem: pq.read_table(f).num_rows for f in (tmp_path / "out").glob("*.parquet")}
+    assert written == {"curated": 3, "quarantined": 0, "row_outcomes": 3}
+
+
+def test_rows_that_are_not_data_are_no_fault(tmp_path):
+    content = (EXPORTS / "sqlcmd.csv").read_text()
+    shown = check(tmp_path, content, 'Rules = [ RowCount = 3, Sum "amount" = 11.25 ]').expect(0).out
+    assert "Left out: 2 rows that are not data, such as totals (rows 2, 7)." in shown
+    assert "3 rows: 3 passed, 0 quarantined." in shown
+
+
+def test_what_would_hold_a_file_or_a_reference_is_reported(tmp_path):
+    (tmp_path / "costs.csv").write_text("id,price,cost\nB1,10,4\nid,cost,price\nB2,8,20\n")
+    content = "day,store,amount\n2026-03-01,A,11\n2026-03-02,B,22\n,Total,40\n"
+    rules = """Rules = [ RowCount = 2, CustomSql "select count(*) from costs" = 2 ]"""
+    shown = check(tmp_path, content, rules, "--ref", "costs=costs.csv").expect(1).out
+    assert "Score: 100.00%" in shown
+    assert "my stores.csv: row 4 is a total that does not agree with the rows" in shown
+    assert "costs.csv: row 3 is a second header" in shown
+
+
+@pytest.mark.parametrize(
+    ("content", "value", "message"),
+    [
+        ("4711,Ada,5\n4712,Bo,6\n", "4711", "row 1 looks like data"),
+        ("day,n\n03/04/2026,1\n", "03/04/2026", "--date-order day=dmy"),
+    ],
+)
+def test_a_refusal_in_ci_quotes_no_cell(tmp_path, monkeypatch, content, value, message):
+    monkeypatch.setenv("CI", "true")
+    error = check(tmp_path, content, 'Rules = [ ColumnValues "day" > "2026-01-01" ]').expect(2).text
+    assert message in error
+    assert value not in error

@@ -64,7 +64,7 @@ def test_a_file_is_read_as_a_dataset_would_be(profile):
     [pair] = profile.correlations
     assert (pair.first, pair.second, pair.pearson) == ("Amount (€)", "Units", pytest.approx(1))
     assert "Left out: 1 malformed record." in profile.notes
-    assert "Left out: the totals, from row 68 on." in profile.notes
+    assert "Left out: 1 row that is not data, such as totals (row 68)." in profile.notes
 
 
 def test_an_ambiguous_column_stays_text_until_a_flag_settles_it(profile, awkward, tmp_path):
