@@ -2,7 +2,7 @@
 name: assay
 version: 0.1.0
 require-dbt-version: [">=1.11.0", "<2.0.0"]
-macro-paths: [dataset, engines, judging, ledger, measuring, models, profiling, reporting, rules, sampling, summary, tests, values]
+macro-paths: [dataset, engines, judging, ledger, measuring, models, reporting, rules, summary, tests, values]
 model-paths: []
 test-paths: []
 

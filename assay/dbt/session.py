@@ -80,14 +80,17 @@ class DbtSession:
 
     def operation(self, macro: str, **arguments: object) -> Any:
         """What one of Assay's macros returns, which `run-operation` would drop."""
+        return self.evaluate(f"{{{{ tojson(assay.{macro}(**arguments)) }}}}", **arguments)
+
+    def evaluate(self, jinja: str, **arguments: object) -> Any:
+        """The JSON that this Jinja gives in the project. It can read `arguments`."""
         # JSON's spelling of a text is also Jinja's, so no argument is ever read as code.
-        call = f"assay.{macro}(**fromjson({json.dumps(json.dumps(arguments))}))"
+        given = f"{{% set arguments = fromjson({json.dumps(json.dumps(arguments))}) %}}"
+        inline = f"{{% if execute %}}{given}{jinja}{{% endif %}}"
         flags = ["--no-populate-cache", "--no-write-json"]
         nodes = set(self.manifest.nodes)
         try:
-            compiled: Any = self._invoke(
-                "compile", "--inline", f"{{{{ tojson({call}) if execute }}}}", *flags
-            ).result
+            compiled: Any = self._invoke("compile", "--inline", inline, *flags).result
         finally:
             # After an error, dbt leaves the query among the project's nodes.
             for added in self.manifest.nodes.keys() - nodes:

@@ -7,8 +7,9 @@ from assay.actions.sample import Inference, InferredColumn, SampleFile, scratch_
 from assay.actions.sample.inference import not_data_note
 from assay.actions.sample.options import Options, check_choices
 from assay.output.terminal import Activity, counted
-from assay.results.profiling.measure import Plan, measure
+from assay.results.profiling.measure import measure
 from assay.results.profiling.model import Column, Profile
+from assay.results.profiling.queries import plan_profile
 from assay.warehouse import open_warehouse, quoted
 
 
@@ -18,14 +19,22 @@ def profile_file(path: Path, options: Options, doing: Activity, *, raw: bool = F
         choices = options.choices(file)
         inferred = scratch.infer(file, choices)
         check_choices(choices, inferred.columns)
-        declared = [_declared(n, column, raw) for n, column in enumerate(inferred.columns, 1)]
-        records = _records(file, inferred)
-        plan = scratch.dbt().operation("profile_file", records=records, columns=declared)
+        # A column in doubt stays text: the values that happen to read would give a false picture.
+        columns = [
+            column.as_text() if raw or column.ambiguity or column.type == "varchar" else column
+            for column in inferred.columns
+        ]
+        described = [column.described for column in columns]
+        statements = scratch.call("type_sample", file=file.described, columns=described)
         doing.show("Profiling")
+        rows = f"(from sample_rows where {inferred.is_data})"
+        plan = plan_profile("", rows, {column.name: column.type for column in columns})
         with open_warehouse(scratch.project) as warehouse:
-            profile = measure(warehouse, Plan(**plan))
+            # Never committed, because DuckDB would stop to compress these tables.
+            warehouse.query(f"begin; {statements}")
+            profile = measure(warehouse, replace(plan, distinct_rows=_distinct(file, inferred)))
 
-    names = {f"c{n}": c.header.strip() or c.name for n, c in enumerate(inferred.columns, 1)}
+    names = {column.name: column.header.strip() or column.name for column in inferred.columns}
     return replace(
         profile,
         source=str(path),
@@ -41,16 +50,21 @@ def profile_file(path: Path, options: Options, doing: Activity, *, raw: bool = F
     )
 
 
-def _declared(number: int, column: InferredColumn, raw: bool) -> dict[str, object]:
-    """A column in doubt stays text: the values that happen to read would give a false picture."""
-    if raw or column.ambiguity or column.type == "varchar":
-        return {"name": f"c{number}", "data_type": "varchar", "meta": {}}
-    return {"name": f"c{number}", "data_type": column.type, "meta": {"assay": column.settings}}
+def _distinct(file: SampleFile, inferred: Inference) -> str:
+    """Rows are compared as text, and whole only where their hash repeats."""
+    cells = ", ".join(quoted(column.name) for column in file.columns)
+    records = f"(select {cells} from {file.relation} where {inferred.is_data})"
+    return f"""
+        create temporary table repeated as
+        from (select hash({cells}) as _hash from {records})
+        qualify _hash = lag(_hash) over (order by _hash);
 
-
-def _records(file: SampleFile, inferred: Inference) -> str:
-    cells = ", ".join(f"{quoted(c.name)} as c{n}" for n, c in enumerate(file.columns, 1))
-    return f"select {cells} from {file.relation} where {inferred.is_data}"
+        select {inferred.rows} - coalesce(sum(_copies - 1), 0)
+        from (
+            select *, count(*) as _copies from {records}
+            where hash({cells}) in (from repeated)
+            group by all
+        )"""
 
 
 def _completed(column: Column, name: str, inferred: InferredColumn, rows: int) -> Column:

@@ -71,13 +71,13 @@ class Evidence:
 
 
 def by_column(survey: dict[str, list[dict[str, Any]]], width: int) -> list[Evidence]:
-    found = {(kind, row.pop("place")): row for kind, rows in survey.items() for row in rows}
+    found = {(kind, row.pop("col")): row for kind, rows in survey.items() for row in rows}
     return [
         Evidence(
-            Texts(**found.get(("texts", place), {})),
-            Numbers(**found.get(("numbers", place), {})),
-            Times(**found.get(("times", place), {})),
-            Booleans(**found.get(("booleans", place), {})),
+            Texts(**found.get(("texts", position), {})),
+            Numbers(**found.get(("numbers", position), {})),
+            Times(**found.get(("times", position), {})),
+            Booleans(**found.get(("booleans", position), {})),
         )
-        for place in range(width)
+        for position in range(width)
     ]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -34,6 +35,7 @@ class Scratch:
 
     def __init__(self, root: Path, origin: Path, doing: Activity) -> None:
         write_project(root, _NAME, empty=True)
+        shutil.copytree(Path(__file__).parent / "macros", root / "macros")
         self.project = Project(root, _NAME, find_target(root, _NAME, None))
         self._origin = origin
         self._doing = doing
@@ -48,7 +50,7 @@ class Scratch:
     def infer(self, file: SampleFile, choices: Choices | None = None) -> Inference:
         """Read the whole file, and propose each column's type and settings."""
         if file.name not in self._inferrers:
-            self._inferrers[file.name] = Inferrer(file, self._infer_with, self.query)
+            self._inferrers[file.name] = Inferrer(file, self.call, self.query)
         return self._inferrers[file.name].infer(choices or Choices())
 
     def define(
@@ -112,10 +114,11 @@ class Scratch:
         with open_warehouse(self.project) as warehouse:
             return fetch(warehouse, sql)
 
-    def _infer_with(self, macro: str, **arguments: object) -> Any:
+    def call(self, macro: str, **arguments: object) -> Any:
+        """What one of the macros in this package's folder returns."""
         dbt = self.dbt()
         self._doing.show("Working out the types")
-        return dbt.operation(macro, **arguments)
+        return dbt.evaluate(f"{{{{ tojson({macro}(**arguments)) }}}}", **arguments)
 
 
 @contextmanager

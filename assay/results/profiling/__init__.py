@@ -1,4 +1,4 @@
-"""Statistics of a table or a file. The SQL is in macros/profiling/."""
+"""Statistics of a table or a file."""
 
 from assay.results.profiling.measure import profile_dataset
 from assay.results.profiling.model import Bin, Column, Distribution, Frequency, Profile

@@ -19,7 +19,7 @@ class Fact(NamedTuple):
     value: Any
     """One of the column's values, as text."""
     number: Any
-    place: Any
+    ordinal: Any
     """A rank, or a bin."""
     band: Any
     """A z-score, rounded down."""
@@ -79,7 +79,7 @@ def _readings(facts: Facts, count: int) -> dict[str, float]:
 
 
 def _ranked(facts: Iterable[Fact], parse: Callable[[str], Any]) -> list[Frequency]:
-    ranked = sorted(facts, key=lambda fact: fact.place)
+    ranked = sorted(facts, key=lambda fact: fact.ordinal)
     return [Frequency(parse(fact.value), int(fact.number)) for fact in ranked]
 
 
@@ -158,12 +158,12 @@ def _totals(cells: Iterable[tuple[float | None, float]]) -> Counter[int]:
 
 
 def _histogram(cells: list[Fact], width: Decimal, typed: Callable[[Decimal], Any]) -> list[Bin]:
-    def edge(place: int) -> Any:
+    def edge(ordinal: int) -> Any:
         # The outer edge of the largest doubles is no double.
-        value = max(-_LARGEST_DOUBLE, min(place * width, _LARGEST_DOUBLE))
+        value = max(-_LARGEST_DOUBLE, min(ordinal * width, _LARGEST_DOUBLE))
         return typed(Decimal(f"{value:f}"))
 
-    counts = _totals((cell.place, cell.number) for cell in cells)
+    counts = _totals((cell.ordinal, cell.number) for cell in cells)
     return [Bin(edge(i), edge(i + 1), counts[i]) for i in range(min(counts), max(counts) + 1)]
 
 
@@ -173,7 +173,7 @@ def _z_scores(cells: list[Fact]) -> list[Bin]:
 
 
 def _dates(facts: Facts, parse: Callable[[str], Any]) -> Dates:
-    unit = ("hour", "day", "week", "month", "year")[int(facts["period"][0].place)]
+    unit = ("hour", "day", "week", "month", "year")[int(facts["period"][0].ordinal)]
     counts = {datetime.fromisoformat(fact.value): int(fact.number) for fact in facts["period"]}
     low, last = min(counts), max(counts)
     years = (last.year - low.year) // _MOST_YEAR_BINS + 1

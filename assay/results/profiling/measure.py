@@ -1,7 +1,6 @@
 """Running a profile's queries."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -9,25 +8,11 @@ from assay.dbt.dataset import Dataset
 from assay.project import Project
 from assay.results.profiling.facts import Fact, Facts, coefficient, read_column
 from assay.results.profiling.model import Correlation, Profile
-from assay.warehouse import Warehouse, open_warehouse
+from assay.results.profiling.queries import SQL, Plan, plan_profile
+from assay.warehouse import Warehouse, literal, open_warehouse
 
 if TYPE_CHECKING:
     from assay.dbt.session import DbtSession
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The SQL of a profile. dbt writes it first: it cannot run while DuckDB's file is open."""
-
-    source: str
-    types: dict[str, str]
-    """By column."""
-    facts: list[str]
-    correlated: list[str]
-    totals: str
-    distinct_rows: str
-    typed: str = ""
-    """For a file: the statements that make the table which the queries read."""
 
 
 def profile_dataset(
@@ -37,14 +22,23 @@ def profile_dataset(
 
     Call it with the warehouse closed.
     """
-    plan = Plan(**dbt.operation("profile_dataset", name=dataset.name, raw=raw))
+    jinja = (SQL / "dataset.sql").read_text(encoding="utf-8")
+    found = dbt.evaluate(jinja, name=dataset.name, raw=raw)
+    rows = dataset.tables["silver"]
+    if raw:
+        rows = f"""(
+            select * from {found["source"]}
+            where _parse_error is null and _delivery_id in (
+                select delivery_id from {dataset.tables["deliveries"]}
+                where dataset = {literal(dataset.name)} and status in ('published', 'held')
+            )
+        )"""
+    plan = plan_profile(rows=rows, is_athena=bool(project.aws), **found)
     with open_warehouse(project) as warehouse:
         return measure(warehouse, plan)
 
 
 def measure(warehouse: Warehouse, plan: Plan) -> Profile:
-    if plan.typed:
-        warehouse.query(plan.typed)
     [(rows, *coefficients)] = warehouse.query(plan.totals)[1]
     facts: dict[int, Facts] = defaultdict(lambda: defaultdict(list))
     for sql in plan.facts:

@@ -132,4 +132,4 @@ def _without_values(column: Column) -> Column:
 
 def _numbered(bins: list[Bin]) -> list[Bin]:
     """The edges of a narrow bin name the values in it."""
-    return [Bin(place, place + 1, each.count) for place, each in enumerate(bins)]
+    return [Bin(number, number + 1, each.count) for number, each in enumerate(bins)]

@@ -1,8 +1,11 @@
-{#- The facts of columns of one type. See plan.sql. -#}
-{% macro column_facts(rows, columns, with_readings) -%}
+{% from "distribution.sql" import distribution, distribution_facts %}
+{% from "parts.sql" import named_facts %}
+
+{#- The facts of columns of one type. See queries.py. -#}
+{% macro column_facts(rows, columns, readings, is_athena) -%}
     {%- set family = columns[0].family -%}
 with counts as (
-    {{ adapter.dispatch('value_counts', 'assay')(rows, columns) | indent(4) }}
+    {{ (athena_counts if is_athena else duckdb_counts)(rows, columns) | indent(4) }}
 ),
 tallies as (
     select
@@ -22,37 +25,37 @@ tallies as (
 lengths as (
     select col, length(v) as v, cast(sum(n) as bigint) as n from counts group by 1, 2
 ),
-{{ assay.pattern_counts() }},
-{{ assay.distribution('lengths', 0) }}
+{{ pattern_counts(is_athena) }},
+{{ distribution('lengths', 0) }}
 {%- elif family == 'number' %},
-{{ assay.distribution('counts', columns[0].scale) }}
+{{ distribution('counts', columns[0].scale) }}
 {%- endif %}
 
-{{ assay.named_facts('tallies', {
+{{ named_facts('tallies', {
     'count': 'total', 'distinct': 'distinct_values', 'unique': 'unique_values', 'entropy': 'if(distinct_values = 1, 0, entropy)',
 }, {'earliest': 'earliest', 'latest': 'latest'} if family == 'time' else {}) }}
 union all
-{{ assay.commonest('common', 'counts', 50) }}
+{{ commonest('common', 'counts', 50) }}
 {%- if family == 'text' %}
 union all
-{{ assay.commonest('pattern', 'patterns', 10) }}
-{%- if with_readings %}
+{{ commonest('pattern', 'patterns', 10) }}
+{%- if readings %}
 union all
-{{ assay.reading_facts(columns[0].get('currency')) }}
+{{ named_facts(readings, {'as_integer': 'integers', 'as_number': 'numbers', 'as_date': 'times', 'as_boolean': 'truths'}, {}) }}
 {%- endif %}
 {%- endif %}
 {%- if family == 'time' %}
 union all
-{{ assay.period_facts(columns[0].type) }}
+{{ period_facts(columns[0].type) }}
 {%- elif family != 'boolean' %}
 union all
-{{ assay.distribution_facts() }}
+{{ distribution_facts() }}
 {%- endif %}
 {%- endmacro %}
 
 
 {#- Each column's number as `col`, each of its values as `v`, and the rows that have it as `n`. -#}
-{% macro duckdb__value_counts(rows, columns) -%}
+{% macro duckdb_counts(rows, columns) -%}
     {%- for column in columns -%}
 select {{ column.number }} as col, {{ column.sql }} as v, count(*) as n
 from {{ rows }} as profiled where {{ column.sql }} is not null group by 2
@@ -62,45 +65,23 @@ from {{ rows }} as profiled where {{ column.sql }} is not null group by 2
 
 
 {#- One scan for all the columns: a query has a limit on its stages. -#}
-{% macro athena__value_counts(rows, columns) -%}
+{% macro athena_counts(rows, columns) -%}
 select _col as col, _v as v, count(*) as n
 from {{ rows }} as profiled
 cross join unnest(
-    {{ assay.array_of(columns | map(attribute='number') | list) }},
-    {{ assay.array_of(columns | map(attribute='sql') | list) }}
+    array[{{ columns | join(', ', 'number') }}],
+    array[{{ columns | join(', ', 'sql') }}]
 ) as cells (_col, _v)
 where _v is not null
 group by 1, 2
 {%- endmacro %}
 
 
-{#- Turns a row for each column into a row for each fact. -#}
-{% macro named_facts(table, numbers, values) -%}
-select
-    col,
-    fact,
-    {% if values %}case fact
-        {%- for name, sql in values.items() %}
-        when '{{ name }}' then cast({{ sql }} as varchar)
-        {%- endfor %}
-    end{% else %}cast(null as varchar){% endif %} as v,
-    case fact
-        {%- for name, sql in numbers.items() %}
-        when '{{ name }}' then cast({{ sql }} as double)
-        {%- endfor %}
-    end as number,
-    cast(null as double) as place,
-    cast(null as double) as band
-from {{ table }}
-cross join (values ('{{ (numbers | list + values | list) | join("'), ('") }}')) as facts (fact)
-{%- endmacro %}
-
-
 {#- With one sort key, DuckDB keeps each column's top rows instead of sorting them all. -#}
 {% macro commonest(fact, table, most) -%}
-select col, '{{ fact }}', {{ assay.shortened('cast(v as varchar)', 200) }}, n, place, null
-from (select col, v, n, row_number() over (partition by col order by row(-n, v)) as place from {{ table }}) as ranked
-where place <= {{ most }}
+select col, '{{ fact }}', {{ shortened('cast(v as varchar)', 200) }}, n, ordinal, null
+from (select col, v, n, row_number() over (partition by col order by row(-n, v)) as ordinal from {{ table }}) as ranked
+where ordinal <= {{ most }}
 {%- endmacro %}
 
 
@@ -110,9 +91,8 @@ if(length({{ text }}) > {{ most }}, substr({{ text }}, 1, {{ most }}) || '…', 
 
 
 {#- A digit is 9, a capital is A, and a run of other letters is a. -#}
-{% macro pattern_counts() -%}
-    {%- set masked = assay.replace_matches(assay.replace_matches(assay.replace_matches(
-        'v', '[\\p{Ll}\\p{Lm}\\p{Lo}\\p{M}]+', 'a'), '[\\p{Lu}\\p{Lt}]', 'A'), '\\p{N}', '9') -%}
+{% macro pattern_counts(is_athena) -%}
+    {%- set all = '' if is_athena else ", 'g'" -%}
 -- Plain replacements are cheap, and leave few texts of a column of ids for the regular expressions.
 shapes as (
     select col, {{ 'replace(' * 9 }}v{% for digit in range(9) %}, '{{ digit }}', '9'){% endfor %} as v, sum(n) as n
@@ -120,8 +100,13 @@ shapes as (
     group by 1, 2
 ),
 patterns as (
-    select col, {{ assay.shortened('v', 40) }} as v, sum(n) as n
-    from (select col, {{ masked }} as v, n from shapes) as masked
+    select col, {{ shortened('v', 40) }} as v, sum(n) as n
+    from (
+        select col, n, regexp_replace(regexp_replace(regexp_replace(
+            v, '[\p{Ll}\p{Lm}\p{Lo}\p{M}]+', 'a'{{ all }}), '[\p{Lu}\p{Lt}]', 'A'{{ all }}), '\p{N}', '9'{{ all }}
+        ) as v
+        from shapes
+    ) as masked
     group by 1, 2
 )
 {%- endmacro %}

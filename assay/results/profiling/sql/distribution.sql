@@ -1,3 +1,10 @@
+{% from "parts.sql" import named_facts, nearest_to_zero %}
+
+{% set located_values = [] %}
+{% for rank, percent in [(1, 5), (2, 25), (3, 50), (4, 75), (5, 95)] %}
+    {% do located_values.extend(['smallest_' ~ rank, 'largest_' ~ rank, 'below_' ~ percent, 'above_' ~ percent]) %}
+{% endfor %}
+
 {#-
     The statistics of numbers, from a table of value counts. `scale` is none for doubles.
 
@@ -11,11 +18,11 @@ ordered as (
     select
         *,
         sum(n) over (partition by col order by v rows unbounded preceding) as reached,
-        row_number() over (partition by col order by v) as place,
+        row_number() over (partition by col order by v) as ordinal,
         sum(n) over (partition by col) as total,
-        count(*) over (partition by col) as places,
+        count(*) over (partition by col) as ordinals,
         max(n) over (partition by col) as most,
-        {{ assay.nearest_to_zero('min(v) over (partition by col)', 'max(v) over (partition by col)') }} as origin
+        {{ nearest_to_zero('min(v) over (partition by col)', 'max(v) over (partition by col)') }} as origin
     from {{ counts }}
 ),
 located as (
@@ -24,8 +31,8 @@ located as (
         total,
         origin,
         {%- for rank in range(1, 6) %}
-        min(case when place = {{ rank }} then v end) as smallest_{{ rank }},
-        min(case when place = places - {{ rank - 1 }} then v end) as largest_{{ rank }},
+        min(case when ordinal = {{ rank }} then v end) as smallest_{{ rank }},
+        min(case when ordinal = ordinals - {{ rank - 1 }} then v end) as largest_{{ rank }},
         {%- endfor %}
         -- The values on either side of each percentile.
         {%- for percent in [5, 25, 50, 75, 95] %}{% for side, rounded in middle.items() %}
@@ -53,7 +60,7 @@ centred as (
     from {{ counts }} as counted
     inner join located on located.col = counted.col
 ),
-{%- set carried = ['col', 'total', 'origin', 'modal', 'zeros', 'mean_offset', 'half_range', 'peak', 'exact_sum'] + assay.located_values() %}
+{%- set carried = ['col', 'total', 'origin', 'modal', 'zeros', 'mean_offset', 'half_range', 'peak', 'exact_sum'] + located_values %}
 measured as (
     select
         {{ carried | join(', ') }},
@@ -90,7 +97,7 @@ scored as (
 ),
 -- Each outlier has a cell to itself.
 cells as (
-    select *, row_number() over (partition by col order by distance desc nulls last, v) as place
+    select *, row_number() over (partition by col order by distance desc nulls last, v) as ordinal
     from (
         select col, bin, floor(z) as band, case when abs(z) > 3 then v end as v, max(abs(z)) as distance, sum(n) as n
         from scored
@@ -100,26 +107,17 @@ cells as (
 {%- endmacro %}
 
 
-{% macro located_values() %}
-    {%- set names = [] -%}
-    {%- for rank, percent in [(1, 5), (2, 25), (3, 50), (4, 75), (5, 95)] -%}
-        {%- do names.extend(['smallest_' ~ rank, 'largest_' ~ rank, 'below_' ~ percent, 'above_' ~ percent]) -%}
-    {%- endfor -%}
-    {%- do return(names) -%}
-{% endmacro %}
-
-
 {% macro distribution_facts() -%}
     {%- set numbers = [
         'zeros', 'mean_offset', 'half_range', 'deviation', 'skewness', 'kurtosis', 'half_median_deviation', 'width',
     ] -%}
-    {%- set values = ['origin'] + assay.located_values() -%}
-{{ assay.named_facts('described', dict(zip(numbers, numbers)), dict(zip(values, values), mode='modal', sum='exact_sum')) }}
+    {%- set values = ['origin'] + located_values -%}
+{{ named_facts('described', dict(zip(numbers, numbers)), dict(zip(values, values), mode='modal', sum='exact_sum')) }}
 union all
 select
     col,
-    case when v is null then 'cell' when place <= 50 then 'outlier' else 'outliers' end,
-    case when place <= 50 then cast(v as varchar) end,
+    case when v is null then 'cell' when ordinal <= 50 then 'outlier' else 'outliers' end,
+    case when ordinal <= 50 then cast(v as varchar) end,
     sum(n),
     bin,
     band

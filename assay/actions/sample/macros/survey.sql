@@ -1,25 +1,25 @@
 {#-
     What each column of a loose file could be. The patterns here only spare the slow steps from text
-    that cannot be a number or a date: macros/values decides what is one.
+    that cannot be a number or a date: the package's macros/values decides what is one.
 -#}
 
 {#- Lists of evidence, each with at most one object for a column. `blanks` are words that may mean missing. -#}
 {% macro survey_sample(records, names, blanks) %}
-    {%- do assay.sample_cells(records, names) -%}
-    {%- do adapter.execute('create temporary table sorted as ' ~ assay.sorted_cells(blanks)) -%}
+    {%- do sample_cells(records, names) -%}
+    {%- do adapter.execute('create temporary table sorted as ' ~ sorted_cells(blanks)) -%}
     {%- do adapter.execute('drop table cells') -%}
     {%- do return({
-        'texts': assay.sample_objects(assay.text_evidence()),
-        'numbers': assay.number_evidence(),
-        'times': assay.time_evidence(),
-        'booleans': assay.boolean_evidence(),
+        'texts': sample_objects(text_evidence()),
+        'numbers': number_evidence(),
+        'times': time_evidence(),
+        'booleans': boolean_evidence(),
     }) -%}
 {% endmacro %}
 
 
 {#- A table of each column's distinct texts, with `n` rows for each. -#}
 {% macro sample_cells(records, names) %}
-    {%- do adapter.execute('create or replace temporary table cells (place integer, text varchar, n bigint)') -%}
+    {%- do adapter.execute('create or replace temporary table cells (col integer, text varchar, n bigint)') -%}
     {%- for name in names -%}
         {%- set sql -%}
 insert into cells
@@ -46,7 +46,7 @@ select {{ loop.index0 }}, text, sum(n) from tidied semi join changed using (text
 
 
 {% macro sample_is_plain(data_type) %}
-    {%- set column = assay.sample_column(data_type) -%}
+    {%- set column = sample_column(data_type) -%}
     {%- do return(assay[column.family ~ '_is_plain'](column, 'text')) -%}
 {% endmacro %}
 
@@ -77,10 +77,10 @@ select * from (
 
 {#- Plain spellings are settled here, and the rest marked for the steps that could read them. -#}
 {% macro sorted_cells(blanks) -%}
-    {%- set filler = '(?:[^\\pL/:]|' ~ assay.currency_pattern() ~ ')*' -%}
+    {%- set filler = '(?:[^\\pL/:]|' ~ currency_pattern() ~ ')*' -%}
     {%- set months = assay.month_names() | map('truncate', 3, true, '', 0) | join('|') -%}
 select
-    place,
+    col,
     text,
     n,
     case
@@ -90,9 +90,9 @@ select
         when not regexp_matches(text, '[0-9]') then 'word'
         -- No plain spelling starts with a letter.
         when text >= 'A' then 'other'
-        when {{ assay.sample_is_plain('double') }} then 'number'
-        when {{ assay.sample_is_plain('date') }} then 'date'
-        when {{ assay.sample_is_plain('timestamp') }} then 'timestamp'
+        when {{ sample_is_plain('double') }} then 'number'
+        when {{ sample_is_plain('date') }} then 'date'
+        when {{ sample_is_plain('timestamp') }} then 'timestamp'
         else 'other'
     end as kind,
     case when kind = 'other' then {{ assay.matches('text', '^' ~ filler ~ '(?:[0-9.][eE][-+]?[0-9]' ~ filler ~ ')?$') }} end as may_be_number,
@@ -110,7 +110,7 @@ from cells
 {% macro text_evidence() -%}
     {%- set code = '^(?:[A-Za-z]+[-_/. ]?[0-9][-\\w/]*|[0-9]+[-_/ ]?[A-Z][-A-Z0-9_/]*|[0-9]+[a-f]|[0-9]{3,}-[0-9]{3,}[-0-9]*)$' -%}
 select
-    place,
+    col,
     coalesce(sum(n) filter (kind = 'empty'), 0) as empty,
     coalesce(list({'text': text, 'n': n}) filter (kind = 'blank'), []) as blanks,
     count(text) as "distinct",
@@ -118,29 +118,29 @@ select
         then {{ assay.matches('text', code) }} end) as code,
     coalesce(min_by({'text': text, 'n': n}, (-n, text), 12) filter (text is not null), []) as commonest
 from sorted
-group by place
+group by col
 {%- endmacro %}
 
 
 {% macro number_evidence() %}
-    {%- do adapter.execute('create temporary table spelt as select place, text, n, nullif(regexp_extract(text, '
-        ~ assay.literal(assay.currency_pattern()) ~ "), '') as currency from sorted where may_be_number") -%}
-    {%- do adapter.execute('create temporary table signs as select place, max_by(currency, (n, currency)) as currency'
-        ~ ' from (select place, currency, sum(n) as n from spelt where currency is not null group by all) group by place') -%}
-    {%- set parts = ["select place, text, n, text as number, false as is_spelt from sorted where kind = 'number'"] -%}
-    {%- for found in assay.sample_objects('select distinct signs.currency from spelt left join signs using (place)') -%}
+    {%- do adapter.execute('create temporary table spelt as select col, text, n, nullif(regexp_extract(text, '
+        ~ assay.literal(currency_pattern()) ~ "), '') as currency from sorted where may_be_number") -%}
+    {%- do adapter.execute('create temporary table signs as select col, max_by(currency, (n, currency)) as currency'
+        ~ ' from (select col, currency, sum(n) as n from spelt where currency is not null group by all) group by col') -%}
+    {%- set parts = ["select col, text, n, text as number, false as is_spelt from sorted where kind = 'number'"] -%}
+    {%- for found in sample_objects('select distinct signs.currency from spelt left join signs using (col)') -%}
         {%- set settings = {'currency': found.currency} if found.currency else {} -%}
-        {%- set source = 'select place, text, n from spelt left join signs using (place) where signs.currency is not distinct from '
+        {%- set source = 'select col, text, n from spelt left join signs using (col) where signs.currency is not distinct from '
             ~ assay.literal(found.currency) -%}
-        {%- set read = assay.sample_read(source, assay.sample_column('double', settings), 'loose') -%}
+        {%- set read = sample_read(source, sample_column('double', settings), 'loose') -%}
         {%- do adapter.execute('create temporary table spelt_' ~ loop.index ~ ' as ' ~ read) -%}
-        {%- do parts.append("select place, text, n, coalesce(loose_outcome, regexp_extract(text, '-?[0-9.]+$')), true from spelt_" ~ loop.index
+        {%- do parts.append("select col, text, n, coalesce(loose_outcome, regexp_extract(text, '-?[0-9.]+$')), true from spelt_" ~ loop.index
             ~ " where loose is not null or loose_outcome = '_ambiguous'") -%}
         {#- A decimal keeps digits that a double would not. -#}
-        {%- set long = 'select place, text, n from spelt_' ~ loop.index ~ ' where loose is null and strlen(text) > 15' -%}
+        {%- set long = 'select col, text, n from spelt_' ~ loop.index ~ ' where loose is null and strlen(text) > 15' -%}
         {%- if assay.fetch(long ~ ' limit 1') -%}
-            {%- do parts.append("select place, text, n, regexp_replace(cast(exact as varchar), '[.]?0*$', ''), true from ("
-                ~ assay.sample_read(long, assay.sample_column('decimal(38, 9)', settings), 'exact') ~ ') where exact is not null') -%}
+            {%- do parts.append("select col, text, n, regexp_replace(cast(exact as varchar), '[.]?0*$', ''), true from ("
+                ~ sample_read(long, sample_column('decimal(38, 9)', settings), 'exact') ~ ') where exact is not null') -%}
         {%- endif -%}
     {%- endfor -%}
     {%- set sql -%}
@@ -175,7 +175,7 @@ measured as (
 )
 
 select
-    place,
+    col,
     any_value(currency) as currency,
     sum(n) as count,
     coalesce(sum(n) filter (places <= 0), 0) as whole,
@@ -191,10 +191,10 @@ select
     greatest(max(places), 0) as places,
     coalesce(max(strlen(split_part(number, '.', 2))) filter (not is_ambiguous and not has_exponent), 0) as written_places
 from measured
-left join signs using (place)
-group by place
+left join signs using (col)
+group by col
     {%- endset -%}
-    {%- do return(assay.sample_objects(sql)) -%}
+    {%- do return(sample_objects(sql)) -%}
 {% endmacro %}
 
 
@@ -203,7 +203,7 @@ group by place
     {%- set orders = ['dmy', 'mdy', 'ymd'] -%}
     {%- set alike -%}
 create temporary table moments as
-select place, regexp_replace(text, ':(0[1-9]|[1-5][0-9])([.,][0-9]+)?', ':01', 'g') as text, sum(n) as n, min(sorted.text) as example
+select col, regexp_replace(text, ':(0[1-9]|[1-5][0-9])([.,][0-9]+)?', ':01', 'g') as text, sum(n) as n, min(sorted.text) as example
 from sorted
 where may_be_time
 group by 1, 2
@@ -212,13 +212,13 @@ group by 1, 2
     {%- set read = {'sql': 'from moments'} -%}
     {%- set has_work = assay.fetch('from moments limit 1') -%}
     {%- for order in ['unordered'] + orders -%}
-        {%- set column = assay.sample_column('timestamp', {} if loop.first else {'date_order': order}) -%}
-        {%- do read.update(sql=assay.sample_read(read.sql, column, order) if has_work
+        {%- set column = sample_column('timestamp', {} if loop.first else {'date_order': order}) -%}
+        {%- do read.update(sql=sample_read(read.sql, column, order) if has_work
             else 'select *, null::timestamp as ' ~ order ~ ' from (' ~ read.sql ~ ')') -%}
     {%- endfor -%}
     {%- set sql -%}
 select
-    place,
+    col,
     sum(n) as count,
     coalesce(sum(n) filter (unordered is not null), 0) as unordered,
     bool_or(has_time) as has_time,
@@ -241,25 +241,25 @@ select
     min(example) filter (mdy is null and dmy is not null) as dmy_example,
     min(example) filter (dmy is null and mdy is not null) as mdy_example
 from (
-    select place, n, example, contains(text, ':') as has_time, unordered, {{ orders | join(', ') }}
+    select col, n, example, contains(text, ':') as has_time, unordered, {{ orders | join(', ') }}
     from ({{ read.sql }})
     where coalesce(unordered, {{ orders | join(', ') }}) is not null
     union all
-    select place, sum(n), null, kind = 'timestamp'{{ ", timestamp '2000-01-01'" * 4 }}
+    select col, sum(n), null, kind = 'timestamp'{{ ", timestamp '2000-01-01'" * 4 }}
     from sorted
     where kind in ('date', 'timestamp')
-    group by place, kind
+    group by col, kind
 )
-group by place
+group by col
     {%- endset -%}
-    {%- do return(assay.sample_objects(sql)) -%}
+    {%- do return(sample_objects(sql)) -%}
 {% endmacro %}
 
 
 {% macro boolean_evidence() %}
     {%- set short = "from sorted where strlen(text) <= 5 and (kind = 'word' or kind = 'number' and strlen(text) <= 3)" -%}
-    {%- do return(assay.sample_objects(
-        'select place, sum(n) as count, count(distinct truth) as truths from ('
-        ~ assay.sample_read(short, assay.sample_column('boolean'), 'truth') ~ ') where truth is not null group by place'
+    {%- do return(sample_objects(
+        'select col, sum(n) as count, count(distinct truth) as truths from ('
+        ~ sample_read(short, sample_column('boolean'), 'truth') ~ ') where truth is not null group by col'
     )) -%}
 {% endmacro %}

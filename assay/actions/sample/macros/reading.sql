@@ -25,8 +25,8 @@
     {%- for name in names -%}
         {%- do columns.append({'name': name, 'type': 'varchar', 'settings': {}}) -%}
     {%- endfor -%}
-    {%- set dataset = assay.sample_dataset(file, columns) -%}
-    {%- set rows = assay.sample_objects('with arrivals as ' ~ dataset.arrivals ~ ',\n' ~ assay.screening_steps(dataset)
+    {%- set dataset = sample_dataset(file, columns) -%}
+    {%- set rows = sample_objects('with arrivals as ' ~ dataset.arrivals ~ ',\n' ~ assay.screening_steps(dataset)
         ~ '\nselect _source_row from sorted where finding is not null order by 1 desc limit 10000') -%}
     {%- do return(rows | map(attribute='_source_row') | sort) -%}
 {% endmacro %}
@@ -34,7 +34,7 @@
 
 {#- What a build would make of the file: its rows that are not data, and counts of the typed columns. -#}
 {% macro try_sample(file, columns, units_row) %}
-    {%- set dataset = assay.sample_dataset(file, columns) -%}
+    {%- set dataset = sample_dataset(file, columns) -%}
     {%- do adapter.execute('create or replace temporary table sample_spellings as ' ~ assay.spellings_query(dataset)) -%}
     {%- do adapter.execute('create or replace temporary table sample_evidence as ' ~ assay.clues_query(dataset)) -%}
     {%- if assay.fetch('from sample_evidence where is_data and column_name is null limit 1') -%}
@@ -59,13 +59,27 @@ from sample_spellings
 where fault is not null and first_row <> {{ units_row }} and first_row not in (select _source_row from sample_evidence where not is_data)
 group by column_name
     {%- endset -%}
-    {%- set examples = assay.sample_objects(examples) -%}
+    {%- set examples = sample_objects(examples) -%}
     {%- do return({
-        'counts': assay.sample_objects(counts)[0],
+        'counts': sample_objects(counts)[0],
         'examples': dict(zip(examples | map(attribute='column_name'), examples | map(attribute='texts'))),
-        'not_data': assay.sample_objects('select _source_row, finding from sample_evidence where not is_data'),
+        'not_data': sample_objects('select _source_row, finding from sample_evidence where not is_data'),
     }) -%}
 {% endmacro %}
+
+
+{#- Statements that make the table `sample_rows`: every record, typed. -#}
+{% macro type_sample(file, columns) -%}
+    {%- set dataset = sample_dataset(file, columns) -%}
+create temporary table sample_spellings as {{ assay.spellings_query(dataset) }};
+
+create temporary table sample_evidence as {{ assay.clues_query(dataset) }}
+limit 0;
+
+create temporary table sample_rows as
+with {{ assay.typed_steps(dataset) }}
+select _source_row, _row_fault as _parse_error, {{ dataset.columns | map(attribute='sql') | join(', ') }} from typed;
+{%- endmacro %}
 
 
 {#- Each row of a query as an object. JSON keeps the types that dbt would change. -#}
