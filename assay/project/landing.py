@@ -1,6 +1,6 @@
 """Landing every dataset's inbox, on this machine or with the Glue job."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from types import MappingProxyType
@@ -10,7 +10,8 @@ from assay.dbt.dataset import Dataset
 from assay.output.errors import CannotRun
 from assay.output.terminal import Activity, counted
 from assay.project import Project
-from glue_ingest.bronze.inbox import Kept, is_dropping
+from assay.project.read_ahead import Prepared
+from glue_ingest.bronze.inbox import is_dropping
 from glue_ingest.bronze.land import Landing, land
 from glue_ingest.bronze.manifest import BronzeError
 from glue_ingest.bronze.store import LocalStore
@@ -70,13 +71,13 @@ def land_datasets(
     project: Project,
     datasets: list[Dataset],
     activity: Activity,
-    kept: Mapping[str, Sequence[Kept]] = MappingProxyType({}),
+    prepared: Mapping[str, Prepared] = MappingProxyType({}),
 ) -> Arrivals:
     """Nothing arrives on a target that only reads production's Bronze."""
     if not project.owns_bronze:
         return Arrivals()
     if project.aws is None:
-        return _land_here(project, datasets, activity, kept)
+        return _land_here(project, datasets, activity, prepared)
     from assay.aws import job
 
     settings = job_settings(project, datasets)
@@ -88,19 +89,22 @@ def _land_here(
     project: Project,
     datasets: list[Dataset],
     activity: Activity,
-    kept: Mapping[str, Sequence[Kept]],
+    prepared: Mapping[str, Prepared],
 ) -> Arrivals:
     inbox = project.root / "inbox"
     settings = {dataset.name: reader_settings(dataset) for dataset in datasets}
     arrivals = Arrivals()
     for name in settings:
+        ahead = prepared.get(name)
         try:
             arrivals.landings[name] = land(
                 settings[name],
                 LocalStore(inbox / name),
                 project.bronze(name),
                 progress=partial(_show_progress, activity, name),
-                copied=kept.get(name, ()),
+                now=ahead.landed_at if ahead else None,
+                copied=ahead.copied if ahead else (),
+                take_rows=ahead.take_rows if ahead else None,
             )
         except BronzeError as error:
             raise CannotRun(f"bronze/{name}: {error}") from error

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import BinaryIO
@@ -17,7 +17,7 @@ from glue_ingest.bronze.manifest import (
     rows_path,
     write_manifest,
 )
-from glue_ingest.bronze.parquet import write_rows
+from glue_ingest.bronze.parquet import Written, write_rows
 from glue_ingest.bronze.progress import Advance, unwatched
 from glue_ingest.bronze.store import Store
 from glue_ingest.formats.content import CHUNK_BYTES
@@ -25,6 +25,9 @@ from glue_ingest.formats.header import Header
 from glue_ingest.formats.reader import READER_VERSION, read_csv
 from glue_ingest.formats.refusal import Refusal
 from glue_ingest.formats.settings import Settings
+
+# Puts a delivery's rows in place, if they have been written already.
+TakeRows = Callable[[Manifest, Header], Written | None]
 
 
 def is_stale(delivery: Manifest, settings: Settings) -> bool:
@@ -39,6 +42,7 @@ def read_delivery(
     advance: Advance,
     delivery: Manifest,
     versions: Sequence[Version] = (),
+    take_rows: TakeRows | None = None,
 ) -> Manifest:
     """Write the delivery's rows, if it has any, and return its manifest for the caller to write.
 
@@ -54,12 +58,10 @@ def read_delivery(
     if delivery.state == "duplicate":
         return replace(delivery, reading=_reading(delivery, "duplicate"))
     try:
-        with (
-            _open(settings, bronze, advance, delivery) as (header, tables),
-            bronze.create() as draft,
-        ):
-            written = write_rows(draft.file, delivery, header.columns, tables)
-            draft.publish(rows_path(delivery.delivery_id))
+        with open_delivery(settings, bronze, advance, delivery) as (header, tables):
+            landed = described(delivery, header, settings)
+            ready = take_rows(landed, header) if take_rows else None
+            written = ready or publish_rows(bronze, landed, tables)
     except Refusal as refusal:
         return replace(
             delivery,
@@ -75,11 +77,15 @@ def read_delivery(
             reading=_reading(delivery, "refused", str(refusal)),
         )
     return replace(
-        _described(delivery, header, settings),
-        rows_read=written.rows,
-        rows_bytes=written.size_bytes,
-        rows_sha256=written.sha256,
+        landed, rows_read=written.rows, rows_bytes=written.size_bytes, rows_sha256=written.sha256
     )
+
+
+def publish_rows(store: Store, delivery: Manifest, tables: Iterator[pa.Table]) -> Written:
+    with store.create() as draft:
+        written = write_rows(draft.file, delivery, delivery.columns, tables)
+        draft.publish(rows_path(delivery.delivery_id))
+    return written
 
 
 def reread_delivery(
@@ -109,14 +115,14 @@ def _if_rows_stand(settings: Settings, bronze: Store, delivery: Manifest) -> Man
     if delivery.format_version != FORMAT_VERSION:
         return None
     try:
-        with _open(settings, bronze, unwatched, delivery) as (header, _):
-            updated = _described(delivery, header, settings)
+        with open_delivery(settings, bronze, unwatched, delivery) as (header, _):
+            updated = described(delivery, header, settings)
     except Refusal:
         return None
     return updated if updated.reading == delivery.reading else None
 
 
-def _described(delivery: Manifest, header: Header, settings: Settings) -> Manifest:
+def described(delivery: Manifest, header: Header, settings: Settings) -> Manifest:
     return replace(
         delivery,
         state="landed",
@@ -140,7 +146,7 @@ def _described(delivery: Manifest, header: Header, settings: Settings) -> Manife
 
 
 @contextmanager
-def _open(
+def open_delivery(
     settings: Settings, bronze: Store, advance: Advance, delivery: Manifest
 ) -> Iterator[tuple[Header, Iterator[pa.Table]]]:
     with bronze.open(raw_path(delivery.sha256)) as file:

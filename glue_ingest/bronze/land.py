@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
 
-from glue_ingest.bronze.delivery import is_stale, read_delivery, reread_delivery
+from glue_ingest.bronze.delivery import TakeRows, is_stale, read_delivery, reread_delivery
 from glue_ingest.bronze.inbox import Kept, Skipped, keep, source_file, survey
 from glue_ingest.bronze.kept import Version, sha256_of
 from glue_ingest.bronze.local import spread_locally
@@ -69,6 +69,7 @@ def land(
     announce: Callable[[list[Manifest]], None] = lambda deliveries: None,
     now: datetime | None = None,
     copied: Sequence[Kept] = (),
+    take_rows: TakeRows | None = None,
 ) -> Landing:
     """Land what is new, and read again what was read under other settings.
 
@@ -76,6 +77,7 @@ def land(
     the stages "rereading", "copying" and "reading", and may be called from a worker thread.
     `announce` gets every delivery that has rows or is about to, before any manifest says so.
     `copied` is files that the caller has kept already, which count if they are unchanged.
+    `take_rows` is asked for each new delivery's rows before they are read.
     """
     runner = _Runner(spread, progress)
     history = read_manifests(bronze)
@@ -110,7 +112,8 @@ def land(
     planned = list(plan_deliveries(settings.dataset, kept, history, landed_at, last))
     if planned:
         announce(expected + planned)
-    landed = _read_new(settings, bronze, planned, history, runner)
+    read = partial(read_delivery, settings, bronze, take_rows=take_rows)
+    landed = _read_new(read, bronze, planned, history, runner)
     note_sequence(bronze, last + len(landed))
     if landed or any(is_stale(delivery, settings) for delivery in history):
         sound = _rows_as_written(bronze, history + reread + landed)
@@ -197,14 +200,14 @@ def _reread(
 
 
 def _read_new(
-    settings: Settings,
+    read: Callable[..., Manifest],
     bronze: Store,
     planned: list[Manifest],
     history: list[Manifest],
     runner: _Runner,
 ) -> list[Manifest]:
     """A manifest is written once its data is on the disk. The copies get there during reading."""
-    work = partial(_on_task, partial(read_delivery, settings, bronze))
+    work = partial(_on_task, read)
     results = runner.run("reading", work, _tasks(planned, history + planned), _sizes(planned))
     landed = []
     with ThreadPoolExecutor(1) as background, closing(results):
@@ -239,7 +242,7 @@ def _still_landed(files: list[Entry], seen: Seen, history: list[Manifest]) -> Se
 
 
 def plan_deliveries(
-    dataset: str, kept: list[Kept], history: list[Manifest], landed_at: str, sequence: int = 0
+    dataset: str, kept: Iterable[Kept], history: list[Manifest], landed_at: str, sequence: int = 0
 ) -> Iterator[Manifest]:
     """Number the new deliveries after `sequence`, and mark duplicates. Reading decides the rest."""
     latest = {delivery.source_file: delivery.sha256 for delivery in history}

@@ -140,15 +140,19 @@ class LocalStore:
 
         def publish(path: str) -> None:
             file.close()
-            target = self.root / path
-            _make_folder(target.parent)
-            temporary.replace(target)
+            self.move_in(temporary, path)
 
         try:
             with temporary.open("xb") as file:
                 yield Draft(file, publish, sync)
         finally:
             temporary.unlink(missing_ok=True)
+
+    def move_in(self, file: Path, path: str) -> None:
+        """Publish a file that is on the same disk."""
+        target = self.root / path
+        _make_folder(target.parent)
+        file.replace(target)
 
     def sync(self, path: str) -> None:
         _sync(self.root / path)

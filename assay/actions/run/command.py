@@ -1,4 +1,4 @@
-"""`assay run` and `assay land`. dbt is imported late, so that copying can begin before it."""
+"""`assay run` and `assay land`. dbt is imported late, so that landing can begin before it."""
 
 from typing import TYPE_CHECKING
 
@@ -7,7 +7,7 @@ from assay.output.errors import NEEDS_ATTENTION, CannotRun
 from assay.output.terminal import Activity, activity, say
 from assay.project import PRODUCTION, Project, find_project, open_project
 from assay.project.gitignore import keep_data_out_of_git
-from assay.project.head_start import head_start
+from assay.project.read_ahead import read_ahead
 from assay.project.wheel import refresh_wheel
 
 if TYPE_CHECKING:
@@ -51,10 +51,10 @@ def _start_and_land(
     project: Project, doing: Activity
 ) -> tuple["DbtSession", list[Dataset], "Arrivals"]:
     keep_data_out_of_git(project)
-    with head_start(project) as kept:
+    with read_ahead(project) as collect:
         from assay.dbt.session import DbtSession
         from assay.project.landing import land_datasets
 
         dbt = DbtSession(project, doing)
         datasets = dbt.datasets()
-    return dbt, datasets, land_datasets(project, datasets, doing, kept)
+        return dbt, datasets, land_datasets(project, datasets, doing, collect())

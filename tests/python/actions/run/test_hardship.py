@@ -5,8 +5,6 @@ import os
 import resource
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
@@ -15,7 +13,6 @@ import pytest
 from harness import GOLD, HEADER, order, orders
 
 from assay.project import open_project
-from assay.project.head_start import head_start
 from glue_ingest.bronze.store import LocalStore
 
 ASSAY = Path(sys.executable).with_name("assay")
@@ -116,24 +113,3 @@ def test_each_limit_is_refused_under_a_memory_cap(example):
         files, True
     )
     assert example.gold() == GOLD
-
-
-def test_files_that_are_copied_while_dbt_starts_land_in_order_unless_they_change(example):
-    padding = "\n" * (5 << 20)
-    example.deliver("orders", "a.csv", orders(order("O1", "1.00")))
-    example.deliver("orders", "b.csv", orders(order("O1", "2.00")) + padding)
-    example.deliver("orders", "c.csv", orders(order("O2", "3.00")) + padding)
-
-    @contextmanager
-    def whole_head_start(project):
-        with head_start(project) as kept:
-            yield kept
-            for _ in range(6000):
-                time.sleep(0.01 * (len(kept.get("orders", [])) < 2))
-        assert [file.entry.path for file in kept["orders"]] == ["b.csv", "c.csv"]
-        example.deliver("orders", "c.csv", orders(order("O2", "4.00")))
-
-    with mock.patch("assay.actions.run.command.head_start", whole_head_start):
-        example.assay("run").expect(0)
-    sql = "select order_total from silver_orders where order_id in ('O1', 'O2') order by 1"
-    assert example.tuples(sql) == [("2.00",), ("4.00",)]
