@@ -6,17 +6,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from dbt.cli.main import dbtRunner, dbtRunnerResult
 from dbt_common.events.base_types import EventMsg
 
 from assay.dbt.dataset import Dataset
-from assay.dbt.packages import install_local_packages
 from assay.output.errors import CannotRun
 from assay.output.terminal import Activity
-from assay.project import Project
-from assay.project.bundle import VENDORED, install_macros
 from assay.warehouse import explain_failure
 
 _SILENT = ["--log-level", "none", "--log-level-file", "debug", "--no-print"]
@@ -25,6 +22,16 @@ _MACRO_TRAIL = re.compile(r"^\s*> (in macro|called by) .*\n?", re.MULTILINE)
 _HEADING = re.compile(
     r"^\s*(Compilation|Runtime|Parsing) Error( in (macro|model|test|sql.operation) .*)?\n", re.M
 )
+
+
+class Project(Protocol):
+    """As much of a project as dbt needs."""
+
+    @property
+    def root(self) -> Path: ...
+    @property
+    def dbt_flags(self) -> list[str]: ...
+    def prepare_packages(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -49,10 +56,10 @@ class DbtSession:
         self._flags = flags
         self._runner = dbtRunner(callbacks=[self._on_event])
         self.notes: list[str] = []
-        if (project.root / VENDORED).is_dir():
-            install_macros(project.root)
-        else:
-            install_local_packages(project.root)
+        if project.prepare_packages():
+            deps = ["deps", "--project-dir", str(project.root), "--log-level", "none"]
+            if not (result := dbtRunner().invoke(deps)).success:
+                raise CannotRun(f"packages.yml: `dbt deps` failed: {result.exception}")
         activity.show("Reading the project")
         manifest: Any = self._invoke("parse", "--no-write-json").result
         # dbt's saved parse keeps a seed's full path, which is wrong once the project has moved.
@@ -130,10 +137,7 @@ class DbtSession:
         ]
 
     def _invoke(self, *arguments: str) -> dbtRunnerResult:
-        target = self._project.target
-        # Naming the default would make dbt parse afresh after each plain dbt command.
-        where = [] if target.is_default else ["--target", target.name]
-        where += ["--project-dir", str(self._project.root), *self._flags]
+        where = [*self._project.dbt_flags, *self._flags]
         try:
             result = self._runner.invoke([*arguments, *where, *_SILENT])
         finally:

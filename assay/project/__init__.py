@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 from assay.output.errors import CannotRun
 from assay.output.terminal import err, say
+from assay.project.bundle import VENDORED, install_macros
+from assay.project.packages import lacks_local_packages
 from assay.project.profiles import Target, ensure_profile, find_target, read_yaml, rendered
 
 if TYPE_CHECKING:
@@ -64,6 +66,19 @@ class Project:
     def decision_flag(self) -> str:
         """The same for `release` and `withdraw`: on AWS, decisions are production's."""
         return f" --target {PRODUCTION}" if self.aws else self.target_flag
+
+    @property
+    def dbt_flags(self) -> list[str]:
+        # Naming the default target would make dbt parse afresh after each plain dbt command.
+        target = [] if self.target.is_default else ["--target", self.target.name]
+        return [*target, "--project-dir", str(self.root)]
+
+    def prepare_packages(self) -> bool:
+        """Bring the project's own copy of the macros up to date. True if `dbt deps` should run."""
+        if not (self.root / VENDORED).is_dir():
+            return lacks_local_packages(self.root)
+        install_macros(self.root)
+        return False
 
     def bronze(self, dataset: str) -> "Store":
         from glue_ingest.bronze.store import LocalStore

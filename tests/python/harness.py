@@ -5,10 +5,12 @@ import itertools
 import json
 import os
 import re
+import subprocess
 import sys
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
@@ -93,7 +95,23 @@ class Lab:
         with self.entered():
             return run_assay(*arguments, "--target", self.target)
 
+    def plain_dbt(self, *arguments):
+        """The real program, for tests whose subject is plain dbt. It takes seconds to start."""
+        program = Path(sys.executable).with_name("dbt")
+        results = self.root / "target" / "run_results.json"
+        results.unlink(missing_ok=True)
+        with self.entered():
+            done = subprocess.run(
+                [program, *arguments, "--target", self.target, "--no-use-colors"],
+                capture_output=True,
+                text=True,
+            )
+        found = json.loads(results.read_bytes())["results"] if results.exists() else []
+        nodes = {node["unique_id"].split(".")[2]: SimpleNamespace(**node) for node in found}
+        return DbtResult(done.returncode, done.stdout, done.stderr, nodes)
+
     def dbt(self, *arguments):
+        """In this process, which is quicker: for builds that set a test up."""
         from dbt.adapters.duckdb.connections import DuckDBConnectionManager
         from dbt.cli.main import dbtRunner
 

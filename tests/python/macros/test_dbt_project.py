@@ -61,7 +61,7 @@ def test_the_selector_rebuilds_after_a_rule_is_edited_or_deleted(example):
         if changed is edited:
             missed = example.dbt("build", "--select", "state:modified+", "--state", "old")
             assert "--selector modified" in missed.expect(1).text
-        example.dbt("build", "--selector", "modified", "--state", "old").expect(0)
+        example.plain_dbt("build", "--selector", "modified", "--state", "old").expect(0)
         counts.append(sum(orders for _, _, orders, *_ in example.gold()))
     assert counts[0] < sum(orders for _, _, orders, *_ in GOLD) < counts[1]
 

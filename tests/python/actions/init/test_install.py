@@ -83,10 +83,10 @@ def test_another_project_installs_the_macros_as_a_git_package(origin, tmp_path):
     lab.deliver("stores", "stores.csv", "ID,Area\nS1,10\nS2,9\n")
 
     assert "dbt deps" in lab.assay("land").expect(2).err
-    lab.dbt("deps").expect(0)
+    lab.plain_dbt("deps").expect(0)
     assert not list((lab.root / "dbt_packages").rglob("*.py"))
     lab.land()
-    assert lab.dbt("build").expect(0).status("big") == "warn"
+    assert lab.plain_dbt("build").expect(0).status("big") == "warn"
     assert lab.tuples("select id, area from silver_stores") == [("S1", 10)]
     assert lab.tuples("select failure_reason from rejected_stores") == [
         ('area "9" is not above 9',)

@@ -148,16 +148,16 @@ def test_editing_one_rule_changes_the_routing_the_test_and_the_docs(example):
     example.assay("run").expect(0)
     example.edit(YAML, "{above: 0}", "{at_least: 10}")
 
-    stale = example.dbt("test", "--select", "order_total_is_positive")
+    stale = example.plain_dbt("test", "--select", "order_total_is_positive")
     assert stale.status("order_total_is_positive") == "error"
     assert "have changed since its rows were judged. Run `dbt run`." in stale.text
 
-    assert "0 rows entered silver and 2 left" in example.dbt("run").expect(0).out
+    assert "0 rows entered silver and 2 left" in example.plain_dbt("run").expect(0).out
     assert example.tuples(
         "select order_id from rejected_orders where failure_reason like '%at least 10' order by 1"
     ) == [("O1003",), ("O1010",)]
     assert ("Green Bowl", "North", 1, "12.50", "22.0") in example.gold()
-    assert example.dbt("test").expect(0).nodes["order_total_is_positive"].failures == 3
+    assert example.plain_dbt("test").expect(0).nodes["order_total_is_positive"].failures == 3
     example.dbt("docs", "generate").expect(0)
     assert '"at_least": 10' in (example.root / "target/manifest.json").read_text()
 

@@ -24,8 +24,8 @@ def test_transactions_with_one_command(tmp_path):
 def test_stores_with_plain_dbt(tmp_path):
     lab = example_lab(tmp_path, "stores")
     lab.assay("land").expect(0)
-    lab.dbt("deps").expect(0)
-    lab.dbt("build").expect(0)
+    lab.plain_dbt("deps").expect(0)
+    lab.plain_dbt("build").expect(0)
     assert "rows missing" in lab.dbt("run", "--empty", "--select", "silver_stores").expect(1).out
     assert answers(lab, STORES) == STORES
     schemas = dict(lab.tuples("select table_name, table_schema from information_schema.tables"))
