@@ -7,7 +7,7 @@ from pathlib import Path
 from assay.actions.add.document import as_yaml, draft
 from assay.actions.add.placing import Place
 from assay.actions.add.summary import show_draft
-from assay.actions.sample import Inference, SampleFile, Scratch, scratch_project
+from assay.actions.sample import Inference, SampleFile, SampleProject, sample_project
 from assay.actions.sample.models import model_files
 from assay.actions.sample.options import Options, check_choices, settle
 from assay.dqdl.importing import Imported, import_rules
@@ -29,12 +29,12 @@ def add(name: str, path: Path, options: Options) -> None:
         parse(Source.read(rules))
     with ExitStack() as stack:
         with activity() as doing:
-            scratch = stack.enter_context(scratch_project(doing, origin))
-            file = scratch.land(path, name, options.encoding)
+            samples = stack.enter_context(sample_project(doing, origin))
+            file = samples.land(path, name, options.encoding)
             if not file.manifest.rows_read:
                 raise _no_rows(path)
             key, choices = options.key_columns(file), options.choices(file)
-            inference = scratch.infer(file, choices)
+            inference = samples.infer(file, choices)
         if not inference.rows and not inference.malformed:
             raise _no_rows(path)
         check_choices(choices, inference.columns)
@@ -42,9 +42,9 @@ def add(name: str, path: Path, options: Options) -> None:
             choices = settle(choices, inference.columns, path)
             with activity() as doing:
                 doing.show("Working out the types")
-                inference = scratch.infer(file, choices)
+                inference = samples.infer(file, choices)
         drafted = draft(name, file, inference, key, with_guesses=not options.rules)
-        notes = _key_notes(scratch, file, inference, key)
+        notes = _key_notes(samples, file, inference, key)
     files = model_files(name) | {Path(f"{name}.yml"): as_yaml(drafted)}
     # Only this folder changes, so production's lock is not needed.
     with replace(project, aws=None).lock(), activity() as doing, place.written(files):
@@ -71,13 +71,13 @@ def _no_rows(path: Path) -> CannotRun:
 
 
 def _key_notes(
-    scratch: Scratch, file: SampleFile, inference: Inference, key: list[str]
+    samples: SampleProject, file: SampleFile, inference: Inference, key: list[str]
 ) -> list[str]:
     """What the chosen key would cost the sample."""
     if not key:
         return []
     parts = [f"nullif(trim({quoted(name)}), '')" for name in key]
-    [found] = scratch.query(
+    [found] = samples.query(
         f"select count(*) as keyed, count(distinct ({', '.join(parts)})) as keys "
         f"from {file.relation} where {' is not null and '.join(parts)} is not null "
         f"and {inference.is_data}"

@@ -10,7 +10,6 @@ from pathlib import Path
 import yaml
 
 from assay.actions.aws import trials
-from assay.actions.init.command import write_project
 from assay.actions.run.command import run_project
 from assay.aws import job, removal
 from assay.aws.account import Account
@@ -19,6 +18,7 @@ from assay.output.errors import CannotRun
 from assay.output.terminal import activity, say
 from assay.project import PRODUCTION, Project, find_project, open_project
 from assay.project.landing import job_settings
+from assay.project.scaffold import write_project
 from assay.warehouse.athena import Athena
 from glue_ingest.bronze.store import write_bytes
 

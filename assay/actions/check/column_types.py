@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from assay.actions.sample import Choices, InferredColumn, SampleFile, Scratch
+from assay.actions.sample import Choices, InferredColumn, SampleFile, SampleProject
 from assay.dqdl import reference_rules
 from assay.dqdl.parser import Ruleset
 from assay.dqdl.scene import Scene
@@ -41,7 +41,7 @@ def typed(
     sheets: list[Sheet],
     ruleset: Ruleset,
     tables: Callable[..., Tables],
-    scratch: Scratch,
+    samples: SampleProject,
     choices: Choices,
 ) -> list[Sheet]:
     """The first sheet is the file being checked, and the rest are its references."""
@@ -70,7 +70,7 @@ def typed(
         if need == family:
             own = {key: value for key, value in column.settings.items() if key != "null_values"}
             return replace(column, settings=own)
-        has = partial(_has_value, scratch, sheet, column)
+        has = partial(_has_value, samples, sheet, column)
         if need == "number" and has("0[0-9]+"):
             return column.as_text()
         kind, setting = _WIDEST[need]
@@ -134,9 +134,9 @@ def _reads_all(column: InferredColumn) -> bool:
     return column.type != "varchar" and column.reads_all and is_sure
 
 
-def _has_value(scratch: Scratch, sheet: Sheet, column: InferredColumn, pattern: str) -> bool:
+def _has_value(samples: SampleProject, sheet: Sheet, column: InferredColumn, pattern: str) -> bool:
     matches = f"regexp_full_match(trim({quoted(column.name)}), '{pattern}')"
-    return bool(scratch.query(f"select 1 from {sheet.file.relation} where {matches} limit 1"))
+    return bool(samples.query(f"select 1 from {sheet.file.relation} where {matches} limit 1"))
 
 
 def _ambiguous(sheet: Sheet, column: InferredColumn) -> CannotRun:

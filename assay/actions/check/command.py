@@ -9,7 +9,7 @@ from assay.actions.check.column_types import Sheet, typed
 from assay.actions.check.outcomes import Planned, Report, plan, read_report
 from assay.actions.check.outputs import FILES, write_outputs
 from assay.actions.check.privacy import without_values
-from assay.actions.sample import Choices, SampleFile, Scratch, scratch_project
+from assay.actions.sample import Choices, SampleFile, SampleProject, sample_project
 from assay.actions.sample.options import Options, check_choices
 from assay.dqdl.binding import bad_sql
 from assay.dqdl.parser import Ruleset, parse
@@ -42,13 +42,13 @@ def check(request: Request, form: str) -> int:
     out = request.out and request.out.absolute()
     check_out_path(out)
 
-    with activity() as doing, scratch_project(doing) as scratch:
-        report, sheet = _judge(scratch, ruleset, request)
+    with activity() as doing, sample_project(doing) as samples:
+        report, sheet = _judge(samples, ruleset, request)
         if out:
             doing.show("Writing the rows")
             for name in FILES:
                 keep_out_of_git(out / name)
-            write_outputs(scratch, sheet, report, out)
+            write_outputs(samples, sheet, report, out)
     if form == "json":
         display.write_json(report, request.file)
     else:
@@ -67,8 +67,8 @@ def _tables(primary: Table, references: dict[str, Table]) -> Tables:
     return Tables(primary, reference)
 
 
-def _read(scratch: Scratch, path: Path, file: SampleFile, choices: Choices) -> Sheet:
-    inferred = scratch.infer(file, choices)
+def _read(samples: SampleProject, path: Path, file: SampleFile, choices: Choices) -> Sheet:
+    inferred = samples.infer(file, choices)
     check_choices(choices, inferred.columns)
     if inferred.malformed and file.name != "input":
         raise CannotRun(
@@ -78,33 +78,33 @@ def _read(scratch: Scratch, path: Path, file: SampleFile, choices: Choices) -> S
     return Sheet(path, file, inferred.columns)
 
 
-def _judge(scratch: Scratch, ruleset: Ruleset, request: Request) -> tuple[Report, Sheet]:
+def _judge(samples: SampleProject, ruleset: Ruleset, request: Request) -> tuple[Report, Sheet]:
     paths = {"input": request.file}
     for alias, path in request.references.items():
         paths[bronze_name(f"ref {alias.removeprefix('ref')}", 1, list(paths))] = path
-    files = [scratch.land(path, name, request.options.encoding) for name, path in paths.items()]
+    files = [samples.land(path, name, request.options.encoding) for name, path in paths.items()]
     choices = request.options.choices(*files)
-    sheets = [_read(scratch, paths[file.name], file, choices) for file in files]
+    sheets = [_read(samples, paths[file.name], file, choices) for file in files]
 
     def tables(primary: Table, *others: Table) -> Tables:
         by_alias = dict(zip(request.references, others, strict=True))
         return _tables(replace(primary, name=request.file.name), by_alias)
 
-    primary, *references = sheets = typed(sheets, ruleset, tables, scratch, choices)
+    primary, *references = sheets = typed(sheets, ruleset, tables, samples, choices)
     known = tables(*(sheet.table() for sheet in sheets))
     for sheet in references:
-        scratch.define_lookup(sheet.file, sheet.columns)
+        samples.define_lookup(sheet.file, sheet.columns)
     # Released beforehand, so that no hold keeps a valid row out of silver.
     for file in files:
-        bronze, delivery = scratch.project.bronze(file.name), file.manifest.delivery_id
+        bronze, delivery = samples.project.bronze(file.name), file.manifest.delivery_id
         record(bronze, delivery, "release", is_undo=False, by="assay check", reason=None)
 
     def build(ruleset: Ruleset, known: Tables) -> list[Planned]:
         rules = translate(ruleset, known, composites=request.composites, fails_misfits=True)
         planned, tests = plan(rules, known)
         model = {"columns": [column.declared() for column in primary.columns], "data_tests": tests}
-        scratch.define(primary.file, model, [sheet.file.name for sheet in references])
-        scratch.build()
+        samples.define(primary.file, model, [sheet.file.name for sheet in references])
+        samples.build()
         return planned
 
     try:
@@ -114,12 +114,12 @@ def _judge(scratch: Scratch, ruleset: Ruleset, request: Request) -> tuple[Report
             raise
         # A query can fail on the rows alone. Find it among the typed rows, and run the rest.
         build(replace(ruleset, entries=[]), known)
-        planned = build(ruleset, replace(known, try_query=partial(_try_query, scratch)))
-    report = read_report(scratch, planned, paths)
+        planned = build(ruleset, replace(known, try_query=partial(_try_query, samples)))
+    report = read_report(samples, planned, paths)
     return report if shows_values() else without_values(report, planned), primary
 
 
-def _try_query(scratch: Scratch, sql: str, lookups: dict[str, Table]) -> None:
+def _try_query(samples: SampleProject, sql: str, lookups: dict[str, Table]) -> None:
     tables = [f"{name} as (from {table.name})" for name, table in lookups.items()]
     tables.append(
         "delivery as (select * exclude (_delivery_id, _source_file, _source_row, _warnings), "
@@ -127,6 +127,6 @@ def _try_query(scratch: Scratch, sql: str, lookups: dict[str, Table]) -> None:
         "from silver_input)"
     )
     try:
-        scratch.query(f"with {', '.join(tables)} select max(hash(answer)) from ({sql}) as answer")
+        samples.query(f"with {', '.join(tables)} select max(hash(answer)) from ({sql}) as answer")
     except CannotRun as error:
         raise bad_sql(error) from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from assay.actions.sample import Scratch
+from assay.actions.sample import SampleProject
 from assay.actions.sample.inference import CONTRADICTIONS
 from assay.dqdl.naming import rule_name
 from assay.dqdl.syntax import Entry
@@ -123,15 +123,15 @@ def _without_condition(test: Test) -> Test:
     return replace(test, type=test.arguments.get("metric", test.type), arguments=arguments)
 
 
-def read_report(scratch: Scratch, planned: list[Planned], paths: dict[str, Path]) -> Report:
+def read_report(samples: SampleProject, planned: list[Planned], paths: dict[str, Path]) -> Report:
     """`paths` are the files, by their datasets' names."""
-    rows = scratch.query("select * from dq_rule_results where dataset = 'input'")
+    rows = samples.query("select * from dq_rule_results where dataset = 'input'")
     results = {row["rule"]: row for row in rows}
     outcomes = [_outcome(rule, results) for rule in planned]
-    counts = scratch.query("select * from dq_deliveries where dataset = 'input'")[0]
-    not_data = scratch.query(f"select _source_row from rejected_input where {NOT_DATA} order by 1")
+    counts = samples.query("select * from dq_deliveries where dataset = 'input'")[0]
+    not_data = samples.query(f"select _source_row from rejected_input where {NOT_DATA} order by 1")
     ours = text_list([NOT_DATA_RULE, *(each.row_rule for each in outcomes if each.row_rule)])
-    faults = scratch.query(
+    faults = samples.query(
         "select _source_row, failure_reason, count(*) over () as faults from rejected_input "
         f"where not list_has_all({ours}, failure_reasons) order by 1 limit {MOST_NAMED}"
     )
@@ -143,12 +143,12 @@ def read_report(scratch: Scratch, planned: list[Planned], paths: dict[str, Path]
         faults[0]["faults"] if faults else 0,
         [(fault["_source_row"], fault["failure_reason"]) for fault in faults],
         [row["_source_row"] for row in not_data],
-        [words for name, path in paths.items() for words in _contradictions(scratch, name, path)],
+        [words for name, path in paths.items() for words in _contradictions(samples, name, path)],
     )
 
 
-def _contradictions(scratch: Scratch, name: str, path: Path) -> Iterator[str]:
-    found = scratch.query(
+def _contradictions(samples: SampleProject, name: str, path: Path) -> Iterator[str]:
+    found = samples.query(
         f"select min(_source_row) as first_row, finding from evidence_{name} "
         f"where finding in {text_list(list(CONTRADICTIONS))} group by all order by all"
     )

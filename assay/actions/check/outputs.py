@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from assay.actions.check.column_types import Sheet
 from assay.actions.check.outcomes import NOT_DATA, Report, text_list
-from assay.actions.sample import Scratch
+from assay.actions.sample import SampleProject
 from assay.warehouse import literal, quoted
 
 FILES = ("curated.parquet", "quarantined.parquet", "row_outcomes.parquet")
@@ -15,13 +15,13 @@ _ADDED = (
 )  # fmt: skip
 
 
-def write_outputs(scratch: Scratch, sheet: Sheet, report: Report, folder: Path) -> None:
+def write_outputs(samples: SampleProject, sheet: Sheet, report: Report, folder: Path) -> None:
     """Earlier files are replaced only once all three new ones are whole."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".assay-", dir=folder) as drafts:
         for name, query in zip(FILES, _queries(sheet, report), strict=True):
             path = literal(str(Path(drafts, name)))
-            scratch.query(f"copy ({query} order by _source_row) to {path} (format parquet)")
+            samples.query(f"copy ({query} order by _source_row) to {path} (format parquet)")
         for name in FILES:
             Path(drafts, name).replace(folder / name)
 

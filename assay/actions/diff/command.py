@@ -17,8 +17,8 @@ from assay.actions.diff.findings import (
     Sample,
     TableDiff,
 )
+from assay.actions.diff.isolation import isolated
 from assay.actions.diff.rows import compare_dataset
-from assay.actions.diff.scratch import open_scratch
 from assay.actions.diff.side import Builder, Side, reading_notes
 from assay.actions.diff.tables import compare_table
 from assay.output.errors import CannotRun
@@ -41,17 +41,24 @@ def diff(ref: str, target: str | None, form: str, detail: Detail, variables: str
     if project.aws:
         project.aws.prepare()
 
-    with _tidy_on_sigterm(), project.lock(), activity() as doing, open_scratch(project) as scratch:
+    with (
+        _tidy_on_sigterm(),
+        project.lock(),
+        activity() as doing,
+        isolated(project, doing) as isolation,
+    ):
         doing.show("Copying the project")
-        base_root = repository.copy_commit(commit, scratch.folder / "base")
-        head_root = repository.copy_working_tree(scratch.folder / "head", scratch.real_warehouse)
+        base_root = repository.copy_commit(commit, isolation.sandbox.folder / "base")
+        head_root = repository.copy_working_tree(
+            isolation.sandbox.folder / "head", isolation.real_warehouse
+        )
         for root, title in ((base_root, ref), (head_root, "the working tree")):
             if not (root / "dbt_project.yml").exists():
                 raise CannotRun(
                     f"git has no {repository.project / 'dbt_project.yml'} in {title}. Commit the "
                     "project, and choose a base that has it in this folder."
                 )
-        builder = Builder(scratch, doing, variables)
+        builder = Builder(isolation, variables)
         base = builder.build("base", base_root, f"the base, {ref},")
         head = builder.build("head", head_root, "the working tree")
         doing.show("Comparing")

@@ -5,14 +5,10 @@ from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from assay.actions.diff.graph import Graph
-from assay.actions.diff.scratch import Scratch, mirror
+from assay.actions.diff.isolation import Isolation, mirror
 from assay.dbt.dataset import Dataset
-from assay.dbt.session import DbtSession
 from assay.output.errors import CannotRun
-from assay.output.terminal import Activity
 from assay.project import Project
 from assay.project.landing import Arrivals, land_datasets
 
@@ -33,17 +29,17 @@ class Side:
 class Builder:
     """Builds sides in turn, each over the same deliveries."""
 
-    def __init__(self, scratch: Scratch, activity: Activity, variables: str | None) -> None:
-        self._scratch = scratch
-        self._activity = activity
+    def __init__(self, isolation: Isolation, variables: str | None) -> None:
+        self._isolation = isolation
+        self._activity = isolation.sandbox.activity
         self._variables = ["--vars", variables] if variables else []
         self._bronzes: dict[str, Path] = {}
 
     def build(self, name: str, root: Path, title: str) -> Side:
-        project = self._scratch.project(name, root)
+        project = self._isolation.project(name, root)
         with _blamed(title, project), chdir(root):
-            dbt = self._session(name, project)
-            self._scratch.confine(project, dbt.manifest)
+            dbt = self._isolation.sandbox.dbt(project, self._variables)
+            self._isolation.confine(project, dbt.manifest)
             datasets = {dataset.name: dataset for dataset in dbt.datasets()}
             graph = Graph(dbt.manifest, datasets)
             for dataset in datasets.values():
@@ -57,28 +53,16 @@ class Builder:
                 for node in (graph.gold | graph.lookups).values():
                     if node.config.materialized == "view":
                         node.config.materialized = "table"
-            self._scratch.copy_sources(project, graph.sources)
+            self._isolation.copy_sources(project, graph.sources)
             outcomes = dbt.build_only(list(graph.needed)) if graph.needed else []
             for outcome in sorted(outcomes, key=lambda outcome: outcome.name):
                 if outcome.status == "error":
                     raise CannotRun(f"{outcome.name} ({outcome.file}) failed: {outcome.message}")
         return Side(project, graph, datasets, arrivals)
 
-    def _session(self, name: str, project: Project) -> DbtSession:
-        folder = self._scratch.folder / f"dbt_{name}"
-        folder.mkdir()
-        target = project.target
-        profile = {"target": target.name, "outputs": {target.name: target.settings}}
-        (folder / "profiles.yml").write_text(yaml.safe_dump({"diff": profile}), encoding="utf-8")
-        # Flags outrank the DBT_ variables, which may name the real folders.
-        flags = ["--profile", "diff", *self._variables]
-        for flag in ("--profiles-dir", "--target-path", "--log-path"):
-            flags += [flag, str(folder)]
-        return DbtSession(project, self._activity, flags)
-
     def _link_files(self, root: Path, dataset: str) -> None:
         """The first side lands the inbox. The second only reads again what its settings change."""
-        real = self._scratch.real.root
+        real = self._isolation.real.root
         inbox, bronze = Path("inbox", dataset), Path("bronze", dataset)
         if dataset not in self._bronzes and (real / inbox).exists():
             (root / inbox).parent.mkdir(exist_ok=True)

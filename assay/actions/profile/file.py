@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from assay.actions.sample import Inference, InferredColumn, SampleFile, scratch_project
+from assay.actions.sample import Inference, InferredColumn, SampleFile, sample_project
 from assay.actions.sample.inference import not_data_note
 from assay.actions.sample.options import Options, check_choices
 from assay.output.terminal import Activity, counted
@@ -14,10 +14,10 @@ from assay.warehouse import open_warehouse, quoted
 
 
 def profile_file(path: Path, options: Options, doing: Activity, *, raw: bool = False) -> Profile:
-    with scratch_project(doing) as scratch:
-        file = scratch.land(path, "profiled", options.encoding)
+    with sample_project(doing) as samples:
+        file = samples.land(path, "profiled", options.encoding)
         choices = options.choices(file)
-        inferred = scratch.infer(file, choices)
+        inferred = samples.infer(file, choices)
         check_choices(choices, inferred.columns)
         # A column in doubt stays text: the values that happen to read would give a false picture.
         columns = [
@@ -25,11 +25,11 @@ def profile_file(path: Path, options: Options, doing: Activity, *, raw: bool = F
             for column in inferred.columns
         ]
         described = [column.described for column in columns]
-        statements = scratch.call("type_sample", file=file.described, columns=described)
+        statements = samples.call("type_sample", file=file.described, columns=described)
         doing.show("Profiling")
         rows = f"(from sample_rows where {inferred.is_data})"
         plan = plan_profile("", rows, {column.name: column.type for column in columns})
-        with open_warehouse(scratch.project) as warehouse:
+        with open_warehouse(samples.project) as warehouse:
             # Never committed, because DuckDB would stop to compress these tables.
             warehouse.query(f"begin; {statements}")
             profile = measure(warehouse, replace(plan, distinct_rows=_distinct(file, inferred)))

@@ -1,13 +1,13 @@
 """A loose CSV file, with no project: landed, typed and built in a throw-away DuckDB project.
 
-    with activity() as doing, scratch_project(doing) as scratch:
-        file = scratch.land(Path("orders.csv"), "orders")   # no dbt yet
-        inferred = scratch.infer(file)                      # types, settings and counts
+    with activity() as doing, sample_project(doing) as samples:
+        file = samples.land(Path("orders.csv"), "orders")   # no dbt yet
+        inferred = samples.infer(file)                      # types, settings and counts
         columns = [column.declared() for column in inferred.columns]
         columns[0]["data_tests"] = ["assay.required"]       # a dataset needs a rule
-        scratch.define(file, {"columns": columns})
-        scratch.build()                                     # the rows are not landed again
-        scratch.query("select * from dq_rule_results")
+        samples.define(file, {"columns": columns})
+        samples.build()                                     # the rows are not landed again
+        samples.query("select * from dq_rule_results")
 
 `land` may be called for more files, each then given to `define` or `define_lookup`. To query the
 text without a build, select from `file.relation`, or from `bronze_<name>`.
@@ -16,13 +16,13 @@ text without a build, select from `file.relation`, or from `bronze_<name>`.
 from assay.actions.sample.columns import Choices, InferredColumn
 from assay.actions.sample.files import SampleFile
 from assay.actions.sample.inference import Inference
-from assay.actions.sample.scratch import Scratch, scratch_project
+from assay.actions.sample.project import SampleProject, sample_project
 
 __all__ = [
     "Choices",
     "Inference",
     "InferredColumn",
     "SampleFile",
-    "Scratch",
-    "scratch_project",
+    "SampleProject",
+    "sample_project",
 ]

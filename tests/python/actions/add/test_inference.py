@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from assay.actions.sample import scratch_project
+from assay.actions.sample import sample_project
 from assay.output.terminal import activity
 
 DECIMAL = "decimal(18, 4)"
@@ -79,23 +79,23 @@ def found(tmp_path_factory):
     theirs = {"DBT_TARGET": "prod", "DBT_PROFILES_DIR": str(folder), "DBT_LOG_PATH": str(folder)}
     here = Path.cwd()
     with mock.patch.dict(os.environ, theirs):
-        with activity() as doing, scratch_project(doing) as scratch:
-            file = scratch.land(path, "many")
-            found = {"file": file, "columns": {c.name: c for c in scratch.infer(file).columns}}
+        with activity() as doing, sample_project(doing) as samples:
+            file = samples.land(path, "many")
+            found = {"file": file, "columns": {c.name: c for c in samples.infer(file).columns}}
             for number, text in enumerate(LAST_ROWS):
                 (folder / "last.csv").write_text(text)
-                found[text] = scratch.infer(scratch.land(folder / "last.csv", f"last_{number}"))
+                found[text] = samples.infer(samples.land(folder / "last.csv", f"last_{number}"))
 
             declared = [column.declared() for column in found["columns"].values()]
             declared[0]["data_tests"] = [{"assay.required": {"arguments": {"action": "warn"}}}]
-            scratch.define(file, {"columns": declared})
+            samples.define(file, {"columns": declared})
             landed = file.rows.stat()
-            scratch.build()
+            samples.build()
             assert file.rows.stat().st_mtime_ns == landed.st_mtime_ns
-            found["failed"] = scratch.query("select rule, rows_failed from dq_rule_results")
+            found["failed"] = samples.query("select rule, rows_failed from dq_rule_results")
         assert os.environ["DBT_TARGET"] == "prod"
     assert Path.cwd() == here
-    assert not scratch.project.root.exists()
+    assert not samples.project.root.exists()
     assert {file.name for file in folder.iterdir()} == {path.name, "last.csv"}
     return found
 

@@ -30,11 +30,11 @@ from assay.output.terminal import Activity
 
 
 @pytest.fixture(autouse=True)
-def leaves_no_scratch(tmp_path_factory, monkeypatch):
+def leaves_no_sandbox(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("temporary files")
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     yield
-    assert not list(folder.glob("assay-diff-*"))
+    assert not list(folder.glob("assay-sandbox-*"))
 
 
 def diff(lab, form, *flags, base="main"):

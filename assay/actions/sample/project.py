@@ -1,17 +1,13 @@
-"""The throw-away project."""
+"""A project in the sandbox, whose datasets are loose files."""
 
 import json
-import os
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import chdir, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from assay.actions.init.command import write_project
 from assay.actions.sample.columns import Choices, InferredColumn
 from assay.actions.sample.files import SampleFile, land_file
 from assay.actions.sample.inference import Inference, Inferrer
@@ -21,24 +17,19 @@ from assay.output.errors import CannotRun
 from assay.output.terminal import Activity
 from assay.project import Project
 from assay.project.landing import land_datasets
-from assay.project.profiles import find_target
+from assay.project.sandbox import Sandbox, open_sandbox
 from assay.warehouse import fetch, open_warehouse, quoted
 
 if TYPE_CHECKING:
     from assay.dbt.session import DbtSession
 
-_NAME = "assay_sample"
 
-
-class Scratch:
-    """While it is open the working folder is `project.root`, as dbt needs."""
-
-    def __init__(self, root: Path, origin: Path, doing: Activity) -> None:
-        write_project(root, _NAME, empty=True)
-        shutil.copytree(Path(__file__).parent / "macros", root / "macros")
-        self.project = Project(root, _NAME, find_target(root, _NAME, None))
+class SampleProject:
+    def __init__(self, sandbox: Sandbox, project: Project, origin: Path) -> None:
+        self.project = project
+        self._sandbox = sandbox
         self._origin = origin
-        self._doing = doing
+        self._doing = sandbox.activity
         self._session: DbtSession | None = None
         self._inferrers: dict[str, Inferrer] = {}
 
@@ -94,19 +85,16 @@ class Scratch:
         file.write_text(text, encoding="utf-8")
         self._session = None
 
-    def dbt(self) -> "DbtSession":
-        """For macros of one's own. The project is parsed again only after a `define`."""
-        from assay.dbt.session import DbtSession
-
-        if self._session is None:
-            self._session = DbtSession(self.project, self._doing)
+    def _dbt(self) -> "DbtSession":
+        """The project is parsed again only after a `define`."""
+        self._session = self._session or self._sandbox.dbt(self.project)
         return self._session
 
     def build(self) -> None:
         """Build every model, and run no tests. Rows land again only if columns were renamed."""
-        dbt = self.dbt()
+        dbt = self._dbt()
         land_datasets(self.project, dbt.datasets(), self._doing)
-        outcomes = dbt.build(full_refresh=False)
+        outcomes = dbt.build_only(["fqn:*"])
         if errors := [outcome.message for outcome in outcomes if outcome.status == "error"]:
             raise CannotRun(min(errors))
 
@@ -116,37 +104,14 @@ class Scratch:
 
     def call(self, macro: str, **arguments: object) -> Any:
         """What one of the macros in this package's folder returns."""
-        dbt = self.dbt()
+        dbt = self._dbt()
         self._doing.show("Working out the types")
         return dbt.evaluate(f"{{{{ tojson({macro}(**arguments)) }}}}", **arguments)
 
 
 @contextmanager
-def scratch_project(doing: Activity, origin: Path | None = None) -> Iterator[Scratch]:
-    """An empty project in a temporary folder, which is removed afterwards.
-
-    The user's paths are relative to `origin`, or else to the working folder.
-    """
-    origin = origin or Path.cwd()
-    with TemporaryDirectory(prefix="assay-") as folder, chdir(folder), _own_settings(folder):
-        yield Scratch(Path(folder).resolve(), origin, doing)
-
-
-@contextmanager
-def _own_settings(folder: str) -> Iterator[None]:
-    """The user's dbt variables could point dbt at their own project, profile or warehouse."""
-    theirs = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
-    ours = {
-        "DBT_PROFILES_DIR": folder,
-        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
-        "DBT_WRITE_JSON": "false",
-        # A rule's test would only repeat what dq_rule_results says.
-        "DBT_RESOURCE_TYPES": "model seed",
-    }
-    os.environ |= ours
-    try:
-        yield
-    finally:
-        for name in ours:
-            del os.environ[name]
-        os.environ |= theirs
+def sample_project(doing: Activity, origin: Path | None = None) -> Iterator[SampleProject]:
+    """The user's paths are relative to `origin`, or else to the working folder."""
+    origin, macros = origin or Path.cwd(), Path(__file__).parent / "macros"
+    with open_sandbox(doing) as sandbox, sandbox.empty_project(macros) as project:
+        yield SampleProject(sandbox, project, origin)

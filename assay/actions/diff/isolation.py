@@ -1,8 +1,7 @@
-"""Somewhere to build that is not the real warehouse, and that is gone afterwards."""
+"""Turning a copy of the project away from the real warehouse, to tables that go afterwards."""
 
 import re
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -13,20 +12,22 @@ from typing import Any
 import duckdb
 
 from assay.output.errors import CannotRun
+from assay.output.terminal import Activity
 from assay.project import Project
 from assay.project.profiles import Target, rendered
+from assay.project.sandbox import Sandbox, open_sandbox
 from assay.warehouse import explain_failure, literal, quoted
 
 # A model's settings that would put its files somewhere of their own.
-_PLACES = ("external_location", "location", "s3_data_dir", "s3_data_naming", "s3_tmp_table_dir")
+_LOCATIONS = ("external_location", "location", "s3_data_dir", "s3_data_naming", "s3_tmp_table_dir")
 _PUBLISHING = ("plugin", "glue_register")
 _ABANDONED_MICROSECONDS = 24 * 3600 * 10**6
 
 
 @dataclass(frozen=True)
-class Scratch:
+class Isolation:
     real: Project
-    folder: Path
+    sandbox: Sandbox
     schema: str
     """How the names of its Athena schemas begin."""
 
@@ -48,7 +49,7 @@ class Scratch:
     def _on_duckdb(self, side: str, root: Path) -> dict[str, Any]:
         given = self.real.target.settings
         return given | {
-            "path": str(self.folder / f"diff_{side}.duckdb"),
+            "path": str(self.sandbox.folder / f"diff_{side}.duckdb"),
             "database": f"diff_{side}",
             "external_root": str(root),
             "attach": [self._read_only(attached) for attached in given.get("attach") or []],
@@ -61,7 +62,7 @@ class Scratch:
         return attached | {"read_only": True} | ({"path": str(file)} if file.is_file() else {})
 
     def confine(self, project: Project, manifest: Any) -> None:
-        """Whatever schema, database or location a model asks for, it is built in the scratch."""
+        """Whatever schema, database or location a model asks for, it is built apart."""
         database = project.target.get("database") or project.target.get("catalog")
         schema = project.target.get("schema")
         for node in manifest.nodes.values():
@@ -71,7 +72,7 @@ class Scratch:
             if project.aws and not f"{node.schema}_".startswith(f"{schema}_"):
                 node.schema = f"{schema}_{node.schema}"
             node.relation_name = ".".join(map(quoted, (database, node.schema, node.alias)))
-            for setting in _PLACES + _PUBLISHING:
+            for setting in _LOCATIONS + _PUBLISHING:
                 node.config.extra.pop(setting, None)
         for source in manifest.sources.values():
             if not project.aws and source.database == self.real_warehouse.stem:
@@ -97,12 +98,12 @@ class Scratch:
 
 
 @contextmanager
-def open_scratch(real: Project) -> Iterator[Scratch]:
+def isolated(real: Project, activity: Activity) -> Iterator[Isolation]:
     with (
-        tempfile.TemporaryDirectory(prefix="assay-diff-") as folder,
+        open_sandbox(activity) as sandbox,
         _schemas(real) if real.aws else nullcontext("") as schema,
     ):
-        yield Scratch(real, Path(folder).resolve(), schema)
+        yield Isolation(real, sandbox, schema)
 
 
 def mirror(bronze: Path, copy: Path) -> None:
