@@ -10,8 +10,8 @@ from assay.dqdl.naming import rule_id, rule_name
 from assay.dqdl.syntax import Entry
 from assay.dqdl.tests import Test
 from assay.dqdl.translate import Translated
-from assay.dqdl.yaml_text import Editor, Node, outline
 from assay.output.errors import CannotRun
+from assay.project.yaml_editor import Editor, Node, outline
 
 _USERS_ARGUMENTS = ("since", "sensitivity")
 

@@ -1,26 +1,22 @@
 """A drafted dataset, as YAML for a person to read and edit."""
 
-import re
-import sys
 import textwrap
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import yaml
-
 from assay.actions.add.descriptions import SILVER_LINEAGE, doc, other_tables
 from assay.actions.add.rules import DraftRule, evident_key, has_rows, suggest
 from assay.actions.sample import Inference, InferredColumn, SampleFile
 from assay.output.terminal import counted
 from assay.project.jinja_text import protected
+from assay.project.yaml_editor import inline
 from glue_ingest.formats.names import labels
 
 # Each rule is a dbt test, which takes time to parse and to run.
 _MOST_COLUMNS_WITH_RULES = 50
 _WIDTH = 100
-_PLAIN = re.compile(r"(?![yYnN]$)[^\W\d]([\w -]*\w)?")
 
 
 @dataclass(frozen=True)
@@ -142,14 +138,4 @@ def _one_line(text: str) -> str:
 
 
 def _flow(value: Any) -> str:
-    """A value on one line, in quotes wherever YAML would change it."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_flow(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_flow, value)) + "]"
-    if not isinstance(value, str):
-        return str(value).lower()
-    if _PLAIN.fullmatch(value) and yaml.safe_load(value) == value:
-        return value
-    text = protected(value)
-    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=sys.maxsize).strip()
+    return inline(protected(value))

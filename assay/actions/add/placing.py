@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assay.actions.add.descriptions import ledger_file
-from assay.actions.sample.listing import with_dataset
 from assay.actions.sample.models import model_files
 from assay.output.errors import CannotRun
+from assay.project.dataset_list import with_dataset
 from assay.project.gitignore import keep_out_of_git
 from assay.project.profiles import read_yaml
 from glue_ingest.bronze.inbox import is_download, is_dropping

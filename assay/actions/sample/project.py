@@ -1,23 +1,22 @@
 """A project in the sandbox, whose datasets are loose files."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import yaml
 
 from assay.actions.sample.columns import Choices, InferredColumn
 from assay.actions.sample.files import SampleFile, land_file
 from assay.actions.sample.inference import Inference, Inferrer
-from assay.actions.sample.listing import with_dataset
 from assay.actions.sample.models import BRONZE_SCHEMA, model_files
 from assay.output.errors import CannotRun
 from assay.output.terminal import Activity
 from assay.project import Project
+from assay.project.dataset_list import with_dataset
 from assay.project.landing import land_datasets
 from assay.project.sandbox import Sandbox, open_sandbox
+from assay.project.yaml_editor import inline
 from assay.warehouse import fetch, open_warehouse, quoted
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ class SampleProject:
         `model` is the entry of `silver_<name>`: its `columns`, and any `data_tests` and `config`.
         `lookups` are the models that its rules read.
         """
-        entry = json.loads(json.dumps({"name": f"silver_{file.name}", **model}))
+        entry = deepcopy({"name": f"silver_{file.name}", **model})
         settings = entry.setdefault("config", {}).setdefault("meta", {}).setdefault("assay", {})
         settings.setdefault("encoding", file.encoding)
         tables = [{"name": f"bronze_{file.name}"}]
@@ -62,7 +61,7 @@ class SampleProject:
             self._write(folder / path, text)
         listed = (self.project.root / "dbt_project.yml").read_text(encoding="utf-8")
         self._write("dbt_project.yml", with_dataset(listed, file.name))
-        described = yaml.safe_dump({"models": [entry], "sources": [source]}, sort_keys=False)
+        described = inline({"models": [entry], "sources": [source]})
         self._write(folder / f"{file.name}.yml", described)
 
     def define_lookup(self, file: SampleFile, columns: Sequence[InferredColumn]) -> None:

@@ -110,7 +110,7 @@ def test_a_list_in_brackets_is_unfolded():
     before = USUAL.replace("    columns:", "    data_tests: [a, {b: {c: 1}}]  # ours\n    columns:")
     after = merged(before.replace("integer", "integer\n        data_tests: []"))
     assert yaml.safe_load(after)["models"][0]["data_tests"][:2] == ["a", {"b": {"c": 1}}]
-    assert "    data_tests: # ours\n" in after
+    assert "    data_tests:  # ours\n" in after
     assert len(imported(after)) == 4
 
 

@@ -7,9 +7,9 @@ import re
 import pytest
 
 from assay.actions.sample.header import find_header
-from assay.actions.sample.listing import with_dataset
 from assay.actions.sample.names import name_columns
 from assay.output.errors import CannotRun
+from assay.project.dataset_list import with_dataset
 from glue_ingest.formats.reader import read_csv
 from glue_ingest.formats.refusal import Refusal
 from glue_ingest.formats.settings import Column, Settings
@@ -129,7 +129,10 @@ def test_headers_that_differ_only_in_a_sign_may_change_places():
         ("  assay_datasets:\n  - a # é\n  # b\n", "  assay_datasets:\n  - a # é\n  - new\n  # b\n"),
         ("  assay_datasets:\n    - a", "  assay_datasets:\n    - a\n    - new"),
         ("  assay_datasets: [new]\n", "  assay_datasets: [new]\n"),
-        ("    b: 1\n", "    assay_datasets:\n      - new\n    b: 1\n"),
+        ("    b: 1\n", "    b: 1\n    assay_datasets:\n      - new\n"),
+        ("  {b: 1}\n", "  {assay_datasets: [new], b: 1}\n"),
+        ("  {assay_datasets: []}\n", "  {assay_datasets: [new]}\n"),
+        ("# b\nc: 1\n", "  assay_datasets: [new]\n# b\nc: 1\n"),
     ],
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
@@ -142,6 +145,7 @@ def test_a_dataset_is_listed_and_nothing_else_changes(before, after, end, mark):
 
 
 def test_other_project_files():
-    assert with_dataset("name: x\n", "no") == 'name: x\n\nvars:\n  assay_datasets:\n    - "no"\n'
+    assert with_dataset("name: x\n", "no") == 'name: x\nvars:\n  assay_datasets: ["no"]\n'
+    assert with_dataset("vars: {}\n", "a") == "vars:\n  assay_datasets: [a]\n"
     with pytest.raises(CannotRun, match="not a plain list"):
         with_dataset("vars:\n  assay_datasets: \"{{ var('x') }}\"\n", "new")

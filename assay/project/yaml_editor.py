@@ -1,7 +1,9 @@
-"""Adding and removing items of YAML lists in place, so that no other line of the file changes."""
+"""Writing YAML, and editing a file's lists so that no other line or comment changes."""
 
 import io
 import re
+import sys
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +13,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
-_PLAIN = re.compile(r"[A-Za-z][\w .()/-]*")
+_PLAIN = re.compile(r"(?![yYnN]$)[^\W\d][\w .()/-]*")
 _NESTED = ("config", "meta", "rules")
 
 
@@ -58,7 +60,7 @@ def outline(text: str) -> Node:
 
 
 class Editor:
-    """Collects edits to a text, each placed by the nodes of its outline."""
+    """Collects edits to a text, each located by the nodes of its outline."""
 
     def __init__(self, text: str, model: Node) -> None:
         """New lines are indented as `model`, a block mapping with a list of `columns`, is."""
@@ -84,18 +86,21 @@ class Editor:
         indent = " " * (self._column(key) + self._offset)
         lines = [f"\n{indent}- {self._text[item.start : item.end]}" for item in items.children]
         end = self._line_end(items.end)
-        comments = re.findall(r"\s#[^\r\n]*", self._gaps(items, end))
+        comments = re.findall(r"[ \t]*\s#[^\r\n]*", self._gaps(items, end))
         colon = self._text.index(":", key.end) + 1
         self._edits.append((colon, end, "".join(comments + lines).replace("\r\n", "\n")))
 
-    def append(self, owner: Node, key: str, entries: list[Any]) -> None:
-        """Add to the block list under `key`, which need not be there yet."""
+    def insert(self, at: int, text: str) -> None:
+        self._edits.append((at, at, text))
+
+    def append(self, owner: Node, key: str, entries: list[Any] | dict[str, Any]) -> None:
+        """Add to the block under `key`, which need not be there yet."""
         name, items = owner.pair(key) or (None, None)
         column = self._column(owner.children[0])
         dash = self._dash(items.children[0])[1] if items and items.children else None
         lines = self._lines(entries, column + self._offset if dash is None else dash)
         end = self._line_end((items or owner).end)
-        self._edits.append((end, end, lines if name else f"\n{' ' * column}{key}:{lines}"))
+        self.insert(end, lines if name else f"\n{' ' * column}{key}:{lines}")
 
     def replace(self, item: Node, entry: Any) -> None:
         """Comments among the item's lines are kept, above it."""
@@ -139,17 +144,52 @@ class Editor:
         return node.start - self._text.rfind("\n", 0, node.start) - 1
 
     def _dash(self, item: Node) -> tuple[int, int]:
-        """The place and the column of the dash before a list's item."""
+        """The index and the column of the dash before a list's item."""
         at = self._text.rindex("-", 0, item.start)
         return at, self._column(Node(at, at))
 
-    def _lines(self, entries: list[Any], column: int) -> str:
-        writer, stream = YAML(), io.StringIO()
-        writer.width = 1_000_000
-        writer.indent(mapping=self._step, sequence=self._offset + 2, offset=self._offset)
-        writer.dump(_styled(entries, is_block=True), stream)
-        lines = stream.getvalue().rstrip("\n").split("\n")
-        return "".join(f"\n{' ' * column}{line[self._offset :]}" for line in lines)
+    def _lines(self, entries: list[Any] | dict[str, Any], column: int) -> str:
+        text = _dumped(_styled(entries, is_block=True), self._step, self._offset)
+        return "\n" + textwrap.indent(textwrap.dedent(text), " " * column)
+
+
+def with_item(text: str, section: str, key: str, item: str) -> str:
+    """Add to the list `key` of a top-level mapping. Either may be missing, or in brackets."""
+    root = outline(text)
+    editor = Editor(text, root)
+    name, mapping = root.pair(section) or (None, None)
+    if mapping and (pair := mapping.pair(key)):
+        name, value = pair
+    else:
+        value = None if mapping and mapping.children else mapping
+    in_braces = mapping and mapping.children and not mapping.is_block
+    if value and value.children and not value.is_block:
+        editor.insert(value.children[-1].end, f", {inline(item)}")
+    elif value and in_braces:
+        editor.insert(value.start + 1, inline(item))
+    elif mapping and in_braces:
+        editor.insert(mapping.start + 1, f"{key}: {inline([item])}, ")
+    elif name and value and not value.children and value.start < value.end:
+        editor.unfold(name, value)
+        return with_item(editor.result(), section, key, item)
+    elif mapping and mapping.children:
+        editor.append(mapping, key, [item])
+    else:
+        editor.append(root, section, {key: [item]})
+    return editor.result()
+
+
+def inline(value: Any) -> str:
+    """A value on one line, in quotes wherever YAML would change it."""
+    return _dumped(_styled({"key": value})).removeprefix("{key: ").removesuffix("}")
+
+
+def _dumped(styled: Any, step: int = 2, offset: int = 2) -> str:
+    writer, stream = YAML(), io.StringIO()
+    writer.width = sys.maxsize
+    writer.indent(mapping=step, sequence=offset + 2, offset=offset)
+    writer.dump(styled, stream)
+    return stream.getvalue().rstrip("\n")
 
 
 def _leaves(node: Node) -> Iterator[Node]:
@@ -175,7 +215,8 @@ def _styled(value: Any, *, is_block: bool = False) -> Any:
     elif _PLAIN.fullmatch(value) and yaml.safe_load(value) == value:
         return str(value)
     else:
-        is_single = value.isprintable() and value.count("'") <= value.count('"')
+        escapes = value.count('"') + value.count("\\")
+        is_single = value.isprintable() and value.count("'") <= escapes > 0
         return (SingleQuotedScalarString if is_single else DoubleQuotedScalarString)(value)
     (styled.fa.set_block_style if is_block else styled.fa.set_flow_style)()
     return styled
