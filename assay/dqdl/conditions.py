@@ -116,10 +116,10 @@ def _formula(value: Value) -> str:
             return f"abs({_formula(inner)})"
         case Call(name, [Call("last") as history]) if name in _REDUCERS:
             return f"{_REDUCERS[name]}(last({_length(history)}))"
-        case Call("index", [Call("last") as history, Number(place)]) if place.isdigit():
-            if int(place) >= (length := _length(history)):
+        case Call("index", [Call("last") as history, Number(position)]) if position.isdigit():
+            if int(position) >= (length := _length(history)):
                 raise Problem(f"in {value} the index must be from 0 to {length - 1}.")
-            return f"index(last({length}), {int(place)})"
+            return f"index(last({length}), {int(position)})"
     raise Problem(
         f"{value} is not a number that Assay can work out. There are last(), abs(x), "
         "index(last(k), i), and avg, median, min, max, sum or std of last(k)."

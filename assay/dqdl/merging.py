@@ -156,18 +156,18 @@ def _add(
     owners = _owners(text, model)
     taken = {str(_body(test).get("name")) for owner in owners for test in owner.tests}
     # A column that lines cannot be added to has its rules under the model.
-    places = {
-        str(owner.data["name"]).lower(): place
-        for place, owner in enumerate(owners)
-        if place and owner.can_grow and not (owner.is_folded and owner.tests)
+    positions = {
+        str(owner.data["name"]).lower(): position
+        for position, owner in enumerate(owners)
+        if position and owner.can_grow and not (owner.is_folded and owner.tests)
     }
     additions, changes = defaultdict(list), {}
     for id, (entry, test) in new.items():
         name = rule_name(entry, test, taken)
         taken.add(name)
         changes[id] = _change(name, "added", test)
-        place = places.get(test.column or "", 0)
-        additions[place].append(_entry(entry, test, name, origin, on_column=place > 0))
+        position = positions.get(test.column or "", 0)
+        additions[position].append(_entry(entry, test, name, origin, on_column=position > 0))
     if 0 in additions and not owners[0].can_grow:
         raise CannotRun(
             f"rules cannot be added to {model}, which is in braces or shares its tests by an "
@@ -175,13 +175,13 @@ def _add(
         )
 
     editor = Editor(text, owners[0].node)
-    for owner in (owners[place] for place in additions):
+    for owner in (owners[position] for position in additions):
         if owner.is_folded and (pair := owner.node.pair(owner.key)):
             editor.unfold(*pair)
     text = editor.result()
     owners = _owners(text, model)
     editor = Editor(text, owners[0].node)
     # The last column and the model may end on one line, and the column's lines come first.
-    for place in sorted(additions, reverse=True):
-        editor.append(owners[place].node, owners[place].key, additions[place])
+    for position in sorted(additions, reverse=True):
+        editor.append(owners[position].node, owners[position].key, additions[position])
     return editor.result(), changes

@@ -5,7 +5,7 @@ import unicodedata
 from lark import Token
 
 from assay.dqdl.source import Problem
-from assay.dqdl.tree import place
+from assay.dqdl.tree import offset_of
 
 _CHARACTERS = {
     "“”„‟«»″＂": 'this is a curly quote, as word processors type. Use a straight one: "',  # noqa: RUF001
@@ -49,15 +49,15 @@ def bad_character(text: str, at: int) -> Problem:
 
 
 def bad_token(text: str, token: Token, before: Token | None, accepted: set[str]) -> Problem:
-    at = place(token)
+    at = offset_of(token)
     for start in (at, at - 1):
         if text.startswith(("//", "/*", "--"), start) and ":" not in text[start - 1 : start]:
             return Problem("a comment starts with #.", start)
     for word in (before, token):
         if word and word.type == "WORD" and word.lower() in _LOWER_CASE:
-            return Problem(f"write {word.lower()} in lower case.", place(word))
+            return Problem(f"write {word.lower()} in lower case.", offset_of(word))
     if before and before.type == "STRING" and "\n" in before and token.type == "WORD":
-        return Problem("this quote is not closed on its line.", place(before))
+        return Problem("this quote is not closed on its line.", offset_of(before))
     if token.type == "TYPE" and "COMMA" in accepted:
         return Problem(f"a comma is missing before {token}.", at)
     if not before:
@@ -65,7 +65,9 @@ def bad_token(text: str, token: Token, before: Token | None, accepted: set[str])
     if "$END" in accepted and before == "]":
         return Problem("the ruleset has ended. There is one Rules, then one Analyzers.", at)
     if before.type == "WORD" and accepted == {"LPAR"}:
-        return Problem(f"{before[:40]} is not a value. Put text in double quotes.", place(before))
+        return Problem(
+            f"{before[:40]} is not a value. Put text in double quotes.", offset_of(before)
+        )
     if "NUMBER" not in accepted and "LPAR" in accepted:
         accepted = accepted - {"LPAR"}
     if {"RPAR", "RSQB"} <= accepted:

@@ -11,7 +11,7 @@ from assay.dqdl.mistakes import bad_character, bad_token
 from assay.dqdl.signatures import SIGNATURES, checked, suggestion
 from assay.dqdl.source import Problem, Source
 from assay.dqdl.syntax import AnyRule, Composite, Entry, Labels, Text, Variable
-from assay.dqdl.tree import MOST_LEVELS, TOO_DEEP, Builder, Constants, place
+from assay.dqdl.tree import MOST_LEVELS, TOO_DEEP, Builder, Constants, offset_of
 
 MOST_RULES = 2000
 _MOST_LABELS = 10
@@ -89,7 +89,7 @@ def _tokens(text: str) -> Iterator[Token]:
             token.type = "CONNECTOR"
         depth += {"LPAR": 1, "RPAR": -1}.get(token.type, 0)
         if depth > MOST_LEVELS:
-            raise Problem(TOO_DEEP, place(token))
+            raise Problem(TOO_DEEP, offset_of(token))
         yield token
     yield end
 

@@ -2,7 +2,7 @@
 
 import re
 
-from assay.dqdl.scene import Scene, of_family
+from assay.dqdl.context import RuleContext, of_family
 from assay.dqdl.source import Problem
 from assay.dqdl.tables import PRIMARY, Column, Misfit, Table
 from assay.dqdl.tests import Test
@@ -13,18 +13,18 @@ _AGGREGATE = re.compile(r"\s*(sum|avg)\s*\(\s*(.+?)\s*\)\s*", re.IGNORECASE)
 Pairs = list[tuple[Column, Column]]
 
 
-def comparison(kind: str, scene: Scene) -> Test:
-    alias = scene.names[0]
-    table = scene.tables.reference(alias)
-    metric = f"Dataset.{alias}.{scene.rule.type}"
-    return Test(kind, metric, None, {"to": table.name} | scene.limits(), lookups=(table,))
+def comparison(kind: str, context: RuleContext) -> Test:
+    alias = context.names[0]
+    table = context.tables.reference(alias)
+    metric = f"Dataset.{alias}.{context.rule.type}"
+    return Test(kind, metric, None, {"to": table.name} | context.limits(), lookups=(table,))
 
 
-def compared(scene: Scene) -> tuple[str, Table, Pairs]:
+def compared(context: RuleContext) -> tuple[str, Table, Pairs]:
     """The reference's alias, the reference, and the columns that must agree with its own."""
-    own = scene.tables
-    if scene.rule.type == "DatasetMatch":
-        alias, *mappings = scene.names
+    own = context.tables
+    if context.rule.type == "DatasetMatch":
+        alias, *mappings = context.names
         table = own.reference(alias)
         sides = [item.split("->") for mapping in mappings for item in mapping.split(",")]
         pairs = [(own.column(side[0].strip()), table.column(side[-1].strip())) for side in sides]
@@ -33,10 +33,10 @@ def compared(scene: Scene) -> tuple[str, Table, Pairs]:
             pairs += [(c, _counterpart(c, table)) for c in own.primary.columns if c not in keys]
         return alias, table, pairs
 
-    if not (found := _FIELDS.fullmatch(scene.names[1])):
+    if not (found := _FIELDS.fullmatch(context.names[1])):
         raise Problem('name the reference\'s columns as "alias.column" or "alias.{a,b}".')
     table = own.reference(found[1])
-    headers = scene.names[0].split(",") if found[2] else scene.names[:1]
+    headers = context.names[0].split(",") if found[2] else context.names[:1]
     fields = found[2].split(",") if found[2] else [found[3]]
     if len(headers) != len(fields):
         raise Problem("the two lists of columns differ in length.")
@@ -48,8 +48,8 @@ def _counterpart(column: Column, table: Table) -> Column:
     return next(filter(None, map(table.find, column.aliases)), None) or table.column(column.name)
 
 
-def row_comparison(kind: str, metric: str, scene: Scene) -> Test:
-    alias, table, pairs = compared(scene)
+def row_comparison(kind: str, metric: str, context: RuleContext) -> Test:
+    alias, table, pairs = compared(context)
     for column, field in pairs:
         if field.family not in (column.family, None):
             raise Misfit(
@@ -60,30 +60,32 @@ def row_comparison(kind: str, metric: str, scene: Scene) -> Test:
     columns, fields = ([pair[side] for pair in names] for side in (0, 1))
     arguments = {"to": table.name, "columns": columns}
     arguments |= {"fields": fields} if fields != columns else {}
-    return Test(kind, metric.format(alias), None, arguments | scene.share(), lookups=(table,))
+    return Test(kind, metric.format(alias), None, arguments | context.share(), lookups=(table,))
 
 
-def aggregated(scene: Scene, text: str) -> tuple[str, Table, str]:
+def aggregated(context: RuleContext, text: str) -> tuple[str, Table, str]:
     """The function, the table and the column as written."""
     if not (found := _AGGREGATE.fullmatch(text)):
         raise Problem(f"{text} is not sum(column) or avg(column).")
     function, name = found[1].lower(), found[2].replace("`", "")
     alias, dot, rest = name.partition(".")
-    if not dot or scene.tables.primary.find(name):
-        return function, scene.tables.primary, name
+    if not dot or context.tables.primary.find(name):
+        return function, context.tables.primary, name
     is_own = alias.lower() in PRIMARY
-    return function, scene.tables.primary if is_own else scene.tables.reference(alias), rest
+    return function, context.tables.primary if is_own else context.tables.reference(alias), rest
 
 
-def aggregate_match(scene: Scene) -> Test:
+def aggregate_match(context: RuleContext) -> Test:
     arguments, lookups, headers = {}, [], []
-    for key, text in zip(("first", "second"), scene.names, strict=True):
-        function, table, header = aggregated(scene, text)
+    for key, text in zip(("first", "second"), context.names, strict=True):
+        function, table, header = aggregated(context, text)
         name = of_family(table.column(header), "number").name
-        if table is not scene.tables.primary:
+        if table is not context.tables.primary:
             name = f"{table.name}.{name}"
             lookups.append(table)
         arguments[key] = f"{function}({name})"
         headers.append(header)
     metric = f"Column.{','.join(dict.fromkeys(headers))}.AggregateMatch"
-    return Test("aggregate_match", metric, None, arguments | scene.limits(), lookups=tuple(lookups))
+    return Test(
+        "aggregate_match", metric, None, arguments | context.limits(), lookups=tuple(lookups)
+    )

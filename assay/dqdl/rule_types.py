@@ -5,66 +5,68 @@ from dataclasses import replace
 from functools import partial
 
 from assay.dqdl import column_rules, file_rules, java, reference_rules, spark_sql
-from assay.dqdl.scene import Scene, of_family
+from assay.dqdl.context import RuleContext, of_family
 from assay.dqdl.signatures import SIGNATURES, checked
 from assay.dqdl.source import Problem
 from assay.dqdl.syntax import Rule, Text
 from assay.dqdl.tests import Test
 
-Translation = Callable[[Scene], Test]
+Translation = Callable[[RuleContext], Test]
 
 _EVERY_COLUMN = "AllColumns"
 _NOT_WATCHED = ("AllStatistics", "Distribution", "ReferentialIntegrity", "DatasetMatch")
 
 
-def _metric(scene: Scene, name: str) -> str:
-    owner = ",".join(scene.names) or "*"
-    return f"{('Dataset', 'Column', 'Multicolumn')[min(len(scene.names), 2)]}.{owner}.{name}"
+def _metric(context: RuleContext, name: str) -> str:
+    owner = ",".join(context.names) or "*"
+    return f"{('Dataset', 'Column', 'Multicolumn')[min(len(context.names), 2)]}.{owner}.{name}"
 
 
-def _on_columns(kind: str, metric: str, scene: Scene, arguments: dict[str, object]) -> Test:
-    names = [column.name for column in scene.columns]
+def _on_columns(kind: str, metric: str, context: RuleContext, arguments: dict[str, object]) -> Test:
+    names = [column.name for column in context.columns]
     if len(names) > 1:
-        return Test(kind, _metric(scene, metric), None, {"columns": names} | arguments)
-    return Test(kind, _metric(scene, metric), names[0] if names else None, arguments)
+        return Test(kind, _metric(context, metric), None, {"columns": names} | arguments)
+    return Test(kind, _metric(context, metric), names[0] if names else None, arguments)
 
 
 def _measure(kind: str, metric: str | None = None, *, on_numbers: bool = False) -> Translation:
-    def translate(scene: Scene) -> Test:
-        for column in scene.columns if on_numbers else []:
+    def translate(context: RuleContext) -> Test:
+        for column in context.columns if on_numbers else []:
             of_family(column, "number")
-        return _on_columns(kind, metric or scene.rule.type, scene, scene.limits())
+        return _on_columns(kind, metric or context.rule.type, context, context.limits())
 
     return translate
 
 
 def _marks(kind: str, metric: str, **arguments: object) -> Translation:
-    return lambda scene: _on_columns(kind, metric, scene, arguments | scene.share())
+    return lambda context: _on_columns(kind, metric, context, arguments | context.share())
 
 
-def _column_exists(scene: Scene) -> Test:
-    declared = scene.tables.primary.find(header := scene.names[0])
+def _column_exists(context: RuleContext) -> Test:
+    declared = context.tables.primary.find(header := context.names[0])
     return Test("column_exists", None, None, {"column": declared.name if declared else header})
 
 
-def _names_match(scene: Scene) -> Test:
+def _names_match(context: RuleContext) -> Test:
     metric = "Dataset.*.ColumnNamesPatternMatchRatio"
-    return Test("column_names_match", metric, None, {"regex": java.regex(scene.rule.texts[0].raw)})
+    return Test(
+        "column_names_match", metric, None, {"regex": java.regex(context.rule.texts[0].raw)}
+    )
 
 
-def _scalar_sql(scene: Scene) -> Test:
-    if scene.rule.threshold:
+def _scalar_sql(context: RuleContext) -> Test:
+    if context.rule.threshold:
         raise Problem("a query for one number takes no threshold. Remove it, or the condition.")
-    query = spark_sql.query(scene.rule.texts[0].sql, scene.tables, selects_rows=False)
-    arguments = {"sql": query.sql} | scene.limits()
+    query = spark_sql.query(context.rule.texts[0].sql, context.tables, selects_rows=False)
+    arguments = {"sql": query.sql} | context.limits()
     return Test("custom_sql", "Dataset.*.CustomSQL", None, arguments, lookups=query.lookups)
 
 
-def _custom_sql(scene: Scene) -> Test:
-    if scene.rule.condition:
-        return _scalar_sql(scene)
-    query = spark_sql.query(scene.rule.texts[0].sql, scene.tables, selects_rows=True)
-    arguments = {"sql": query.sql, "columns": query.columns} | scene.threshold()
+def _custom_sql(context: RuleContext) -> Test:
+    if context.rule.condition:
+        return _scalar_sql(context)
+    query = spark_sql.query(context.rule.texts[0].sql, context.tables, selects_rows=True)
+    arguments = {"sql": query.sql, "columns": query.columns} | context.threshold()
     metric = "Dataset.*.CustomSQL.Compliance"
     return Test("selected_by", metric, None, arguments, lookups=query.lookups)
 
@@ -127,42 +129,42 @@ _STATISTICS = {
 }
 
 
-def judged(scene: Scene) -> list[Test]:
+def judged(context: RuleContext) -> list[Test]:
     return (
-        _anomalies(scene)
-        if scene.rule.type == "DetectAnomalies"
-        else [RULES[scene.rule.type](scene)]
+        _anomalies(context)
+        if context.rule.type == "DetectAnomalies"
+        else [RULES[context.rule.type](context)]
     )
 
 
-def measured(scene: Scene) -> list[Test]:
-    kind = scene.rule.type
+def measured(context: RuleContext) -> list[Test]:
+    kind = context.rule.type
     if kind == "Distribution":
         raise Problem("Assay records one number for a rule. `assay profile` shows distributions.")
     if kind == "AllStatistics":
-        return _all_statistics(scene)
-    return [translate(scene) for translate in _ANALYZERS.get(kind) or [RULES[kind]]]
+        return _all_statistics(context)
+    return [translate(context) for translate in _ANALYZERS.get(kind) or [RULES[kind]]]
 
 
-def _all_statistics(scene: Scene) -> list[Test]:
-    primary, names = scene.tables.primary, scene.names
+def _all_statistics(context: RuleContext) -> list[Test]:
+    primary, names = context.tables.primary, context.names
     if names == [_EVERY_COLUMN] and not primary.find(_EVERY_COLUMN):
         names = [column.name for column in primary.columns]
-    analyzers = [Rule(kind, scene.rule.at) for kind in ("RowCount", "ColumnCount")]
+    analyzers = [Rule(kind, context.rule.at) for kind in ("RowCount", "ColumnCount")]
     for name in names:
-        family = scene.tables.column(name).family or ""
+        family = context.tables.column(name).family or ""
         kinds = ["Completeness", "Uniqueness", *_STATISTICS.get(family, [])]
-        analyzers += [Rule(kind, scene.rule.at, (Text(name),)) for kind in kinds]
-    return [test for rule in analyzers for test in measured(Scene(rule, scene.tables))]
+        analyzers += [Rule(kind, context.rule.at, (Text(name),)) for kind in kinds]
+    return [test for rule in analyzers for test in measured(RuleContext(rule, context.tables))]
 
 
-def _anomalies(scene: Scene) -> list[Test]:
-    metric, *parameters = scene.rule.texts
+def _anomalies(context: RuleContext) -> list[Test]:
+    metric, *parameters = context.rule.texts
     watched = [n for n, s in SIGNATURES.items() if s.has("analyzer") and n not in _NOT_WATCHED]
     if metric.raw not in watched:
         raise Problem(f"{metric} is not a metric. These are: {', '.join(watched)}.", metric.at)
     analyzer = checked(Rule(metric.raw, metric.at, tuple(parameters)), is_analyzer=True)
     return [
         replace(test, type="anomaly", arguments={"metric": test.type} | test.arguments)
-        for test in measured(Scene(analyzer, scene.tables))
+        for test in measured(RuleContext(analyzer, context.tables))
     ]

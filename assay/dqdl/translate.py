@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from assay.dqdl import spark_sql
+from assay.dqdl.context import RuleContext
 from assay.dqdl.parser import Ruleset
 from assay.dqdl.rule_types import judged, measured
-from assay.dqdl.scene import Scene
 from assay.dqdl.source import Problem
 from assay.dqdl.syntax import AnyRule, Composite, Entry, Rule
 from assay.dqdl.tables import Misfit, Tables
@@ -74,10 +74,10 @@ class _Translator:
         return [_NO_DELIVERY]
 
     def _simple(self, rule: Rule) -> list[Test]:
-        scene = Scene(rule, self._tables)
-        tests = self._translate(scene)
+        context = RuleContext(rule, self._tables)
+        tests = self._translate(context)
         for name, tag in rule.tags.items():
-            if name not in scene.used_tags:
+            if name not in context.used_tags:
                 raise Problem(f"it has no tag {name}. Remove it.", tag.at)
         if not rule.where:
             return tests

@@ -31,7 +31,7 @@ _LONGEST_KEY, _LONGEST_LABEL = 128, 256
 Constants = dict[str, Text | tuple[Text, ...]]
 
 
-def place(token: Token) -> int:
+def offset_of(token: Token) -> int:
     return token.start_pos or 0
 
 
@@ -45,7 +45,7 @@ def _composite(kind: str, parts: tuple[AnyRule, ...]) -> Composite:
 def _check_settings(settings: tuple[Token, ...], known: list[str]) -> None:
     for key in settings:
         if key[1:-1] not in known:
-            raise Problem(f"this section takes only {' and '.join(known)}.", place(key))
+            raise Problem(f"this section takes only {' and '.join(known)}.", offset_of(key))
 
 
 @v_args(inline=True)
@@ -69,14 +69,14 @@ class Builder(Transformer[Token, Any]):
 
     def constant(self, name: Token, value: object) -> tuple[Token, object]:
         if name[0] in "._":
-            raise Problem("a constant's name starts with a letter or a digit.", place(name))
+            raise Problem("a constant's name starts with a letter or a digit.", offset_of(name))
         return name, value
 
     def constants(self, *defined: tuple[Token, Text | tuple[Text, ...]]) -> Constants:
         constants: Constants = {}
         for name, value in defined:
             if name in constants:
-                raise Problem(f"the constant {name} is defined twice.", place(name))
+                raise Problem(f"the constant {name} is defined twice.", offset_of(name))
             if isinstance(value, Text) and any(f"${other}" in value.raw for other in constants):
                 raise Problem("a constant cannot use another one. Write it out.", value.at)
             constants[str(name)] = value
@@ -103,15 +103,17 @@ class Builder(Transformer[Token, Any]):
         tags: dict[str, Condition] = {}
         for option in options:
             if isinstance(option, dict) and labels:
-                raise Problem("this rule has labels twice. Merge them.", place(name))
+                raise Problem("this rule has labels twice. Merge them.", offset_of(name))
             if isinstance(option, dict):
                 labels = option
             elif option[0] in tags:
-                raise Problem(f"this rule has {option[0]} twice. Keep one.", place(option[0]))
+                raise Problem(f"this rule has {option[0]} twice. Keep one.", offset_of(option[0]))
             else:
                 tags[str(option[0])] = option[1]
         threshold = tags.pop("threshold", None)
-        return Rule(str(name), place(name), parameters, condition, where, threshold, tags, labels)
+        return Rule(
+            str(name), offset_of(name), parameters, condition, where, threshold, tags, labels
+        )
 
     def parameter(self, connector: Token | None, value: Text | Variable) -> Text | Variable:
         return replace(value, lead=f"{connector} ") if connector else value
@@ -122,7 +124,7 @@ class Builder(Transformer[Token, Any]):
         return name, condition
 
     def tag_list(self, equal: Token, texts: tuple[Text, ...]) -> Condition:
-        return Condition("=", (Text(",".join(text.raw for text in texts)),), place(equal))
+        return Condition("=", (Text(",".join(text.raw for text in texts)),), offset_of(equal))
 
     def pairs(self, *pairs: tuple[Text, Text]) -> Labels:
         labels: Labels = {}
@@ -138,7 +140,7 @@ class Builder(Transformer[Token, Any]):
     def condition(self, *parts: Token | Value | None) -> Condition:
         words = [part for part in parts if isinstance(part, Token) and part.type != "CONNECTOR"]
         operands = tuple(part for part in parts if part and not isinstance(part, Token))
-        return Condition(" ".join(words), operands, place(words[0]))
+        return Condition(" ".join(words), operands, offset_of(words[0]))
 
     def arithmetic(self, first: Value, *rest: Any) -> Value:
         steps = tuple(zip(map(str, rest[::2]), rest[1::2], strict=True))
@@ -147,7 +149,7 @@ class Builder(Transformer[Token, Any]):
     def number(self, minus: Token | None, digits: Token, unit: Token | None) -> Number:
         units = [*MINUTES_IN, *SIZE_UNITS]
         if unit and unit not in units:
-            raise Problem(f"{unit} is not a unit. These are: {', '.join(units)}.", place(unit))
+            raise Problem(f"{unit} is not a unit. These are: {', '.join(units)}.", offset_of(unit))
         return Number(f"{minus or ''}{digits}", str(unit) if unit else None)
 
     def call(self, function: Token, *arguments: Value) -> Call:
@@ -160,10 +162,10 @@ class Builder(Transformer[Token, Any]):
         return Keyword(word.upper())
 
     def text(self, string: Token) -> Text:
-        return Text(string[1:-1], place(string))
+        return Text(string[1:-1], offset_of(string))
 
     def word(self, word: Token) -> Text:
-        return Text(str(word), place(word), is_quoted=False)
+        return Text(str(word), offset_of(word), is_quoted=False)
 
     def variable(self, name: Token) -> Variable:
-        return Variable(name[1:], place(name))
+        return Variable(name[1:], offset_of(name))

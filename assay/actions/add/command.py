@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assay.actions.add.document import as_yaml, draft
-from assay.actions.add.placing import Place
+from assay.actions.add.placing import Destination
 from assay.actions.add.summary import show_draft
 from assay.actions.sample import Inference, SampleFile, SampleProject, sample_project
 from assay.actions.sample.models import model_files
@@ -22,8 +22,8 @@ from assay.warehouse import quoted
 def add(name: str, path: Path, options: Options) -> None:
     origin = Path.cwd()
     project = find_project(None)
-    place = Place(project.root, name, origin / path)
-    place.check()
+    destination = Destination(project.root, name, origin / path)
+    destination.check()
     if rules := options.rules and origin / options.rules:
         # A slip in the rules should not wait for a large sample to be read.
         parse(Source.read(rules))
@@ -47,13 +47,13 @@ def add(name: str, path: Path, options: Options) -> None:
         notes = _key_notes(samples, file, inference, key)
     files = model_files(name) | {Path(f"{name}.yml"): as_yaml(drafted)}
     # Only this folder changes, so production's lock is not needed.
-    with replace(project, aws=None).lock(), activity() as doing, place.written(files):
+    with replace(project, aws=None).lock(), activity() as doing, destination.written(files):
         imported = _import(project, name, rules, doing) if rules else None
         doing.show(f"Copying {path.name}")
     if imported:
         imported.show()
         say()
-    show_draft(drafted, place, notes)
+    show_draft(drafted, destination, notes)
 
 
 def _import(project: Project, name: str, rules: Path, doing: Activity) -> Imported:

@@ -64,8 +64,8 @@ def _document(draft: Draft) -> Iterator[str]:
     yield f'    description: "One row per valid {grain}. {doc("rules")}"'
     yield from _model_settings(draft)
     yield "    columns:"
-    for place, column in enumerate(draft.inference.columns):
-        yield from [""] if place else []
+    for position, column in enumerate(draft.inference.columns):
+        yield from [""] if position else []
         yield from _column(column, draft.column_rules.get(column.name, []))
     yield ""
     yield from SILVER_LINEAGE

@@ -23,7 +23,7 @@ _FOLDERS = ("gold", "quality")
 
 
 @dataclass(frozen=True)
-class Place:
+class Destination:
     """Where a dataset goes."""
 
     root: Path

@@ -23,10 +23,10 @@ class DraftRule:
 
 def evident_key(inference: Inference) -> InferredColumn | None:
     """A column that is named as an id, or comes first, and has another value on every row."""
-    for place, column in enumerate(inference.columns):
+    for position, column in enumerate(inference.columns):
         is_unique = column.distinct == inference.rows > 1 and not column.missing
         is_label = column.type in ("varchar", "bigint") and column.reads_all
-        is_numbered = place == 0 and all(re.search(r"\d", text) for text in column.commonest)
+        is_numbered = position == 0 and all(re.search(r"\d", text) for text in column.commonest)
         if (
             is_unique
             and is_label

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from assay.actions.add.document import Draft
-from assay.actions.add.placing import Place
+from assay.actions.add.placing import Destination
 from assay.actions.sample import InferredColumn
 from assay.actions.sample.inference import CONTRADICTIONS, not_data_note
 from assay.output.privacy import shows_values
@@ -13,7 +13,7 @@ _MOST_COLUMNS = 50
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
 
-def show_draft(draft: Draft, place: Place, notes: list[str]) -> None:
+def show_draft(draft: Draft, destination: Destination, notes: list[str]) -> None:
     inference, columns = draft.inference, draft.inference.columns
     size = f"{counted(inference.rows, 'row')} and {counted(len(columns), 'column')}"
     separators = _SEPARATORS[draft.file.manifest.separator or ","]
@@ -32,8 +32,8 @@ def show_draft(draft: Draft, place: Place, notes: list[str]) -> None:
     say()
     for note in (*_notes(draft), *notes):
         say(note)
-    say(f"The columns and rules are in {place.shown(place.yaml_file)}.")
-    say(f"The sample is {place.shown(place.inbox_file)}. Later files go beside it.")
+    say(f"The columns and rules are in {destination.shown(destination.yaml_file)}.")
+    say(f"The sample is {destination.shown(destination.inbox_file)}. Later files go beside it.")
     say()
     say(("Next: ", "dim"), "assay run")
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from assay.actions.sample import Choices, InferredColumn, SampleFile, SampleProject
 from assay.dqdl import reference_rules
+from assay.dqdl.context import RuleContext
 from assay.dqdl.parser import Ruleset
-from assay.dqdl.scene import Scene
 from assay.dqdl.source import Problem
 from assay.dqdl.spark_texts import columns_read
 from assay.dqdl.tables import Column, Table, Tables
@@ -81,10 +81,13 @@ def typed(
         return replace(column, type=kind, settings={setting: chosen} if chosen else {})
 
     sheets = [replace(s, columns=[decided(s, column) for column in s.columns]) for s in sheets]
-    clashing = _clashing(ruleset, tables(*(sheet.table() for sheet in sheets)), sheets[0], needed)
+    mismatched = _mismatched(
+        ruleset, tables(*(sheet.table() for sheet in sheets)), sheets[0], needed
+    )
     return [
         replace(
-            s, columns=[c.as_text() if (s.file.name, c.name) in clashing else c for c in s.columns]
+            s,
+            columns=[c.as_text() if (s.file.name, c.name) in mismatched else c for c in s.columns],
         )
         for s in sheets
     ]
@@ -107,19 +110,19 @@ def _casts(test: Test) -> Iterator[tuple[str, str]]:
     return columns_read(f"{test.where} {test.arguments.get('sql')}")
 
 
-def _clashing(
+def _mismatched(
     ruleset: Ruleset, tables: Tables, primary: Sheet, needed: dict[str, str]
 ) -> set[tuple[str, str]]:
     """Columns that are compared with one of another kind, by file. Both are then text."""
-    clashing = set()
+    mismatched = set()
     for rule in (leaf for entry in ruleset.entries for leaf in entry.rule.leaves()):
         if rule.type in ("ReferentialIntegrity", "DatasetMatch"):
             with suppress(Problem):
-                _, table, pairs = reference_rules.compared(Scene(rule, tables))
+                _, table, pairs = reference_rules.compared(RuleContext(rule, tables))
                 for own, other in pairs:
                     if own.family != other.family and own.name not in needed:
-                        clashing |= {(primary.file.name, own.name), (table.name, other.name)}
-    return clashing
+                        mismatched |= {(primary.file.name, own.name), (table.name, other.name)}
+    return mismatched
 
 
 def _family(column: InferredColumn) -> str | None:

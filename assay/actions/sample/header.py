@@ -188,8 +188,8 @@ def _is_data(row: _Row, body: list[_Row]) -> bool:
     figures = row.figures
     if not figures:
         return False
-    for place, cell in enumerate(row.cells):
-        below = [text for other in body if (text := other.fields[place].strip())]
+    for position, cell in enumerate(row.cells):
+        below = [text for other in body if (text := other.fields[position].strip())]
         is_word = re.search(r"[^\W\d]", cell) and not re.search(r"\d", cell)
         if is_word and below and sum(bool(_FIGURE.fullmatch(t)) for t in below) > len(below) / 2:
             return False

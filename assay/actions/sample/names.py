@@ -22,7 +22,7 @@ def name_columns(cells: Sequence[str]) -> list[Column]:
     uses = Counter(keys)
     # Where a currency sign is all that tells two headers apart, it belongs in their names.
     worded = [t.translate(_CURRENCIES) if uses[match_key(t)] > 1 else t for t in texts]
-    names = [_snake_case(text, place) for place, text in enumerate(worded, 1)]
+    names = [_snake_case(text, position) for position, text in enumerate(worded, 1)]
     taken: set[str] = set()
     columns = []
     for cell, text, key, wanted in zip(cells, texts, keys, names, strict=True):
@@ -37,7 +37,7 @@ def name_columns(cells: Sequence[str]) -> list[Column]:
     return columns
 
 
-def _snake_case(text: str, place: int) -> str:
+def _snake_case(text: str, position: int) -> str:
     name = slugify(
         split_humps("".join(" " if unicodedata.category(c)[0] == "S" else c for c in text)),
         separator="_",
@@ -49,4 +49,4 @@ def _snake_case(text: str, place: int) -> str:
     )
     if name in _RESERVED:
         return f"source_{name}"
-    return name if name[:1].isalpha() else f"column_{name or place}"
+    return name if name[:1].isalpha() else f"column_{name or position}"

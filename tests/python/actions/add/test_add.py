@@ -11,7 +11,7 @@ import pytest
 import yaml
 from harness import PUBLIC, REPOSITORY, Lab, needs_public_data, run_assay
 
-from assay.actions.add.placing import Place
+from assay.actions.add.placing import Destination
 
 GERMAN = """\
 Umsätze, August;;;
@@ -273,10 +273,14 @@ def test_ambiguity_names_its_flag_and_is_settled_per_column(lab):
 
 
 def test_a_full_disk_at_the_last_step_leaves_nothing_behind(lab):
-    place = Place(lab.root, "late", lab.write("sample.csv", BRANDS))
+    destination = Destination(lab.root, "late", lab.write("sample.csv", BRANDS))
     before = files(lab)
     full = mock.patch.object(Path, "rename", side_effect=OSError("No space left on device"))
-    with full, pytest.raises(OSError, match="No space"), place.written({Path("late.yml"): ""}):
+    with (
+        full,
+        pytest.raises(OSError, match="No space"),
+        destination.written({Path("late.yml"): ""}),
+    ):
         assert "- late" in (lab.root / "dbt_project.yml").read_text()
     assert files(lab) == before
 

@@ -12,7 +12,7 @@ _NOUNS = {"number": "numbers", "time": "dates", "text": "text"}
 
 
 @dataclass(frozen=True)
-class Scene:
+class RuleContext:
     rule: Rule
     tables: Tables
     used_tags: set[str] = field(default_factory=set)
