@@ -158,10 +158,10 @@ def with_item(text: str, section: str, key: str, item: str) -> str:
     root = outline(text)
     editor = Editor(text, root)
     name, mapping = root.pair(section) or (None, None)
+    # An empty mapping is treated as an empty list is.
+    value = None if mapping and mapping.children else mapping
     if mapping and (pair := mapping.pair(key)):
         name, value = pair
-    else:
-        value = None if mapping and mapping.children else mapping
     in_braces = mapping and mapping.children and not mapping.is_block
     if value and value.children and not value.is_block:
         editor.insert(value.children[-1].end, f", {inline(item)}")

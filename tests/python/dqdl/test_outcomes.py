@@ -52,6 +52,8 @@ OWN = {
 }
 FILE = PUBLIC / "dqdl" / "outcomes.jsonl"
 CASES = [*map(json.loads, FILE.read_text().splitlines() if FILE.exists() else []), OWN]
+# Deequ fails every row under a query that cannot run. No row is at fault, so Assay blames none.
+OUR_ROW_OUTCOMES = {"deequ-19": ["Passed"]}
 
 
 def as_csv(header, rows):
@@ -148,7 +150,7 @@ def test_the_outcomes_agree(built, case):
     file, tests = plans[case["id"]]
     if expected := case["expected_rule_outcomes"]:
         assert [results[file, name]["outcome"] for name in tests] == expected
-    if expected := case["expected_row_outcomes"]:
+    if expected := OUR_ROW_OUTCOMES.get(case["id"], case["expected_row_outcomes"]):
         broken = (rejected.get((file, row + 2), set()) & set(tests) for row in range(len(expected)))
         assert ["Failed" if rules else "Passed" for rules in broken] == expected
     if skipped := case.get("expected_skipped_rules_per_row"):
