@@ -2,7 +2,7 @@
 name: assay
 version: 0.1.0
 require-dbt-version: [">=1.11.0", "<2.0.0"]
-macro-paths: [dataset, engines, judging, ledger, measuring, models, reporting, rules, summary, tests, values]
+macro-paths: [api, ledger, checking, rules, values, config, sql, reporting, summary]
 model-paths: []
 test-paths: []
 

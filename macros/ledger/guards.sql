@@ -1,8 +1,11 @@
 {#- Bronze only grows. Where it has lost something that the ledger knows, a build would undo what was published. -#}
 
 {% macro guard_bronze(dataset, bronze, ledger) %}
+    {%- for gap in assay.bronze_gaps(dataset, bronze) if not ledger.state -%}
+        {%- do exceptions.warn(gap) -%}
+    {%- endfor -%}
     {%- set losses = assay.bronze_losses(dataset, bronze, ledger) -%}
-    {%- if losses -%}
+    {%- if losses and not should_full_refresh() -%}
         {%- do exceptions.raise_compiler_error(assay.printable(losses[0]) ~ ' Nothing was changed.'
             ~ (' `assay verify` lists ' ~ (losses | length - 1) ~ ' more.' if losses | length > 1 else '')) -%}
     {%- endif -%}
@@ -14,24 +17,24 @@
     {%- if not ledger.state -%}
         {%- do return([]) -%}
     {%- endif -%}
-    {%- set table = dataset.verdicts.identifier -%}
+    {%- set table = (dataset.verdicts if ledger.is_older else dataset.ledger).identifier -%}
     {%- set fix = ' Restore Bronze, or run with --full-refresh to rebuild from what is left.' -%}
     {%- set last = assay.last_built_decision(bronze.decisions, ledger.state) -%}
     {%- set built = assay.decisions_in_force(bronze.deliveries, bronze.decisions | selectattr('sequence', '<=', last)) -%}
     {%- set by_sequence = dict(zip(bronze.deliveries | map(attribute='sequence'), bronze.deliveries)) -%}
     {%- set losses = [] -%}
-    {%- for sequence, marker in ledger.markers | dictsort -%}
+    {%- for sequence, recorded in ledger.recorded | dictsort -%}
         {%- set delivery = by_sequence.get(sequence) -%}
-        {%- set decision = assay.standing_decision(built[marker.delivery_id]) if marker.delivery_id in built else none -%}
+        {%- set decision = assay.decision_in_words(built[recorded.delivery_id]) if recorded.delivery_id in built else none -%}
         {%- if not delivery -%}
-            {%- do losses.append(marker.delivery_id ~ ' is in ' ~ table ~ ' and no longer in Bronze.' ~ fix) -%}
-        {%- elif delivery.sha256 != marker.sha256
-            or modules.datetime.datetime.fromisoformat(delivery.landed_at) != marker.landed_at -%}
+            {%- do losses.append(recorded.delivery_id ~ ' is in ' ~ table ~ ' and no longer in Bronze.' ~ fix) -%}
+        {%- elif delivery.sha256 != recorded.sha256
+            or modules.datetime.datetime.fromisoformat(delivery.landed_at) != recorded.landed_at -%}
             {%- do losses.append('{} is in {}, and Bronze now has another delivery with that id: {}, landed at {} UTC.{}'.format(
-                assay.named(marker), table, delivery.source_file, delivery.landed_at[:19], fix)) -%}
-        {%- elif decision != marker.decision -%}
+                assay.named(recorded), table, delivery.source_file, delivery.landed_at[:19], fix)) -%}
+        {%- elif decision != recorded.decision -%}
             {%- do losses.append('Bronze has lost a decision on {}: {} knows that it is {}, and bronze/{}/decisions/ does not.{}'.format(
-                assay.named(marker), table, marker.decision.split()[0] if marker.decision else 'no longer ' ~ decision.split()[0],
+                assay.named(recorded), table, recorded.decision.split()[0] if recorded.decision else 'no longer ' ~ decision.split()[0],
                 dataset.name, fix)) -%}
         {%- endif -%}
     {%- endfor -%}
@@ -43,12 +46,12 @@
 {% endmacro %}
 
 
-{#- A ledger of format 3 does not say. Its batch number is the time of its last run, in milliseconds. -#}
+{#- A ledger of format 3 does not say. A run's number is its time, in milliseconds. -#}
 {% macro last_built_decision(decisions, state) %}
     {%- if state.get('last_decision') is not none -%}
         {%- do return(state.last_decision | int) -%}
     {%- endif -%}
-    {%- set built_at = modules.datetime.datetime(1970, 1, 1) + modules.datetime.timedelta(milliseconds=state.batch | int) -%}
+    {%- set built_at = modules.datetime.datetime(1970, 1, 1) + modules.datetime.timedelta(milliseconds=state.last_run | int) -%}
     {%- do return(decisions | selectattr('decided_at', '<=', built_at | string) | map(attribute='sequence') | max | default(0)) -%}
 {% endmacro %}
 
@@ -68,9 +71,9 @@
 
 
 {#- One slip in the YAML could otherwise empty silver and gold. -#}
-{% macro keep_published_files(dataset, deliveries, markers) %}
-    {%- for delivery in deliveries if delivery.state == 'refused' and not (delivery.decision or '').startswith('withdrawn')
-        and markers.get(delivery.sequence, {}).get('status') == 'published' -%}
+{% macro keep_published_files(dataset, deliveries, ledger) %}
+    {%- for delivery in deliveries if delivery.state == 'refused' and not delivery.is_withdrawn and not should_full_refresh()
+        and ledger.recorded.get(delivery.sequence, {}).get('status') == 'published' -%}
         {%- do exceptions.raise_compiler_error(assay.printable(dataset.file ~ ' would now refuse ' ~ assay.named(delivery)
             ~ ', which is published, so nothing was changed.' ~ (' The cause: ' ~ delivery.refusal if assay.shows_values() else '')
             ~ ' To take it out, withdraw it; to take out all such files, use --full-refresh.')) -%}
@@ -78,27 +81,18 @@
 {% endmacro %}
 
 
-{#- For `assay verify`, `release` and `withdraw`: logs, by dataset, how Bronze and the ledger stand. It only reads. -#}
-{% macro describe_ledger_state(names) %}
-    {%- set described = {} -%}
-    {%- for name in names -%}
-        {%- set dataset = assay.dataset(name) -%}
-        {%- set bronze, ledger = assay.read_bronze(dataset), assay.committed_ledger(dataset) -%}
-        {%- set deliveries = {} -%}
-        {%- for delivery in bronze.deliveries -%}
-            {%- set marker = ledger.markers.get(delivery.sequence, {}) -%}
-            {%- do deliveries.update({delivery.delivery_id: {
-                'status': marker.get('status'),
-                'in_force': delivery.in_force | list,
-                'is_built': 'status' in marker and marker.decision == delivery.decision,
-            }}) -%}
-        {%- endfor -%}
-        {%- do described.update({name: {
-            'deliveries': deliveries,
-            'losses': assay.bronze_losses(dataset, bronze, ledger),
-            'has_ledger': ledger.state is not none,
-            'is_upgrade': ledger.is_older,
-        }}) -%}
+{#- What a file shows of itself can be new to Assay, or to a setting. That must not take published rows away unasked. -#}
+{% macro keep_published_rows(plan) %}
+    {%- set lines = [] -%}
+    {%- for delivery in plan.deliveries
+        if delivery.status == 'held' and (plan.ledger.is_older or delivery.reason_code == 'evidence') and not should_full_refresh() -%}
+        {%- set before = plan.ledger.recorded.get(delivery.sequence, {}) -%}
+        {%- if before.status == 'published' and not before.decision -%}
+            {%- do lines.append(assay.printable('{} is published, and would now be held: {}. To keep it: assay release {}'.format(
+                assay.named(delivery), delivery.reason if assay.shows_values() else delivery.cause, delivery.delivery_id))) -%}
+        {%- endif -%}
     {%- endfor -%}
-    {%- do log(tojson(described), info=true) -%}
+    {%- if lines -%}
+        {%- do exceptions.raise_compiler_error(lines[:20] | join('\n') ~ '\nNothing was changed. To hold all such files, use --full-refresh.') -%}
+    {%- endif -%}
 {% endmacro %}

@@ -1,22 +1,27 @@
 {#-
     Comparing keys. Only rows that share a key are ranked, and only what is not the ordinary case is stored:
 
-    outcome        duplicate: a copy or a superseded version; conflict: rejected for sharing its key
+    key_outcome    duplicate: a copy or a superseded version; conflict: rejected for sharing its key
     valid_version  on a rejected row whose key has a valid one: later, which resolves it, or earlier;
                    last is earlier, on just one row of each such key
 -#}
 
-{#- The deliveries whose part in the comparison is not what the ledger has. -#}
-{% macro moved_deliveries(deliveries) %}
+{#- Stages the keys' outcomes anew for each delivery whose part in the comparison is not what the ledger has. Returns those. -#}
+{% macro compare_keys(dataset, plan, changes) %}
     {%- set moved = [] -%}
-    {%- for delivery in deliveries -%}
-        {%- set marker = delivery.marker or {} -%}
-        {%- if [delivery.status, marker.get('status')] | select('in', ['published', 'held']) | first
-            and (delivery.is_pending or delivery.status != marker.status or delivery.place != marker.place) -%}
+    {%- for delivery in plan.deliveries if dataset.key -%}
+        {%- set recorded = delivery.recorded or {} -%}
+        {%- if [delivery.status, recorded.status] | select('in', ['published', 'held']) | first
+            and (delivery.is_pending or delivery.status != recorded.status or delivery.precedence != recorded.precedence) -%}
             {%- do moved.append(delivery) -%}
         {%- endif -%}
     {%- endfor -%}
-    {%- do return(moved) -%}
+    {%- if moved -%}
+        {%- do assay.stage('compare keys', changes, ['kind'] + assay.ledger_kinds().key | list,
+            assay.key_changes(dataset, plan, moved, changes, assay.is_current(dataset, plan)), 'is_removal') -%}
+        {%- do assay.store_conflicts(dataset, plan, changes) -%}
+    {%- endif -%}
+    {%- do return(moved | map(attribute='sequence') | list) -%}
 {% endmacro %}
 
 
@@ -44,7 +49,7 @@ with keyed as {{ assay.dialect().inlined }}(
         *,
         {{ assay.dialect().short_hash.format(assay.hash_of(dataset.key | map(attribute='sql') | list)) }} as _key,
         {{ is_current }} and ({{ is_published }} or ({{ is_held }} and not _is_valid)) as _is_shown
-    from {{ dataset.checked }}
+    from {{ dataset.verdicts }}
     where _is_data and {{ dataset.key | map(attribute='sql') | join(' is not null and ') }} is not null
     {%- for bound in (assay.key_bounds(dataset, is_moved) if is_small_part else []) %}
         and {{ bound }}
@@ -83,22 +88,22 @@ recalled as (
     select
         contested.*,
         {%- if plan.is_replay %}
-        staged.place as _place,
+        staged.precedence as _precedence,
         cast(null as varchar) as _old_outcome,
         cast(null as varchar) as _old_version
         {%- else %}
-        coalesce(staged.place, marker.place) as _place,
-        old.outcome as _old_outcome,
+        coalesce(staged.precedence, recorded.precedence) as _precedence,
+        old.key_outcome as _old_outcome,
         old.valid_version as _old_version
         {%- endif %}
     from contested
     left join {{ changes }} as staged
         on staged.kind = 'delivery' and not staged.is_removal and staged.delivery = contested._delivery
     {%- if not plan.is_replay %}
-    left join {{ dataset.verdicts }} as marker
-        on marker.kind = 'delivery' and marker.delivery = contested._delivery
-    left join {{ dataset.verdicts }} as old
-        on old.kind = 'row' and old.delivery = contested._delivery and old.source_row = contested._source_row
+    left join {{ dataset.ledger }} as recorded
+        on recorded.kind = 'delivery' and recorded.delivery = contested._delivery
+    left join {{ dataset.ledger }} as old
+        on old.kind = 'key' and old.delivery = contested._delivery and old.source_row = contested._source_row
         and not {{ assay.among('old.delivery', moved | map(attribute='sequence')) }}
     {%- endif %}
 
@@ -108,10 +113,10 @@ compared as (
 
     select
         *,
-        cast(_place as bigint) * 10000000000 + _source_row as _order,
+        cast(_precedence as bigint) * 10000000000 + _source_row as _order,
         {%- if order_by %}
         row_number() over (
-            partition by {{ key }} order by {{ order_by | join(' nulls first, ') }} nulls first, _place, _source_row
+            partition by {{ key }} order by {{ order_by | join(' nulls first, ') }} nulls first, _precedence, _source_row
         ) as _seniority,
         {%- endif %}
         {%- if dataset.on_duplicate == 'reject' %}
@@ -143,7 +148,7 @@ ranked as (
                 {%- for column in order_by %}
                 {{ column }} desc nulls last,
                 {%- endfor %}
-                _place desc,
+                _precedence desc,
                 _source_row
         ) as _rank,
         {%- set latest = 'max(if(_is_valid and not _is_conflict, {0}, null)) over (partition by ' ~ key ~ ') > {0}' %}
@@ -174,13 +179,7 @@ decided as (
 
 )
 
-{{ assay.ledger_select({
-    'kind': "'row'",
-    'delivery': '_delivery',
-    'source_row': '_source_row',
-    'outcome': '_outcome',
-    'valid_version': '_version',
-}, 'steps.is_removal') }}
+select 'key' as kind, _delivery as delivery, _source_row as source_row, _outcome as key_outcome, _version as valid_version, is_removal
 from decided
 cross join (values (true), (false)) as steps (is_removal)
 where (_outcome is distinct from _old_outcome or _version is distinct from _old_version)
@@ -194,7 +193,7 @@ where (_outcome is distinct from _old_outcome or _version is distinct from _old_
     {%- for column in dataset.key -%}
         {%- do ends.append('cast(min({0}) as varchar) as low_{1}, cast(max({0}) as varchar) as high_{1}'.format(column.sql, column.number)) -%}
     {%- endfor -%}
-    {%- set found = assay.fetch('select ' ~ ends | join(', ') ~ ' from ' ~ dataset.checked ~ ' where ' ~ rows)[0] -%}
+    {%- set found = assay.fetch('select ' ~ ends | join(', ') ~ ' from ' ~ dataset.verdicts ~ ' where ' ~ rows, 'find the range of the new keys')[0] -%}
     {%- set bounds = [] -%}
     {%- for column in dataset.key -%}
         {%- for end, comparison in [(found['low_' ~ column.number], '>='), (found['high_' ~ column.number], '<=')]
@@ -207,18 +206,15 @@ where (_outcome is distinct from _old_outcome or _version is distinct from _old_
 
 
 {#- A row that is rejected only now, for its key, needs the text that a valid row does not keep. -#}
-{% macro store_conflicts(dataset, plan, changes, is_current) %}
-    {%- set conflicts = 'from ' ~ changes ~ " where kind = 'row' and outcome = 'conflict' and not is_removal" -%}
+{% macro store_conflicts(dataset, plan, changes) %}
+    {%- set conflicts = 'from ' ~ changes ~ " where key_outcome = 'conflict' and not is_removal" -%}
     {%- set wanting = assay.fetch('select distinct delivery ' ~ conflicts, 'find the files with keys in conflict') | map(attribute='delivery') | list -%}
-    {%- set deliveries = [] -%}
-    {%- for delivery in plan.deliveries if delivery.sequence in wanting -%}
-        {%- do deliveries.append(dict(delivery, batch=(plan.batch if delivery.is_pending else delivery.marker.batch | int) * 1000000 + delivery.sequence)) -%}
-    {%- endfor -%}
-    {%- for group in assay.delivery_groups(deliveries) if group -%}
+    {%- for group in assay.delivery_groups(plan.deliveries | selectattr('sequence', 'in', wanting)) if group -%}
         {%- set sql -%}
-insert into {{ dataset.rejections }} (_batch, _source_row, {{ dataset.columns | map(attribute='sql') | join(', ') }})
+insert into {{ dataset.rejections }} (_batch, _delivery, _source_row, {{ dataset.columns | map(attribute='sql') | join(', ') }})
 select
     records._batch,
+    records._delivery,
     records._source_row
     {%- for column in dataset.columns %},
     {{ assay.derived_text(column) if column.expression else 'records.' ~ column.sql }}
@@ -226,7 +222,7 @@ select
 from ({{ assay.arrivals_query(dataset, group) }}) as records
 inner join (select delivery as _in, source_row as _at {{ conflicts }}) as conflicts on _in = records._delivery and _at = records._source_row
     {%- if dataset.columns | selectattr('expression') | first %}
-inner join {{ dataset.checked }} as checked on checked._batch = records._batch and checked._source_row = records._source_row
+inner join {{ dataset.verdicts }} as verdicts on verdicts._batch = records._batch and verdicts._source_row = records._source_row
     {%- endif %}
         {%- endset -%}
         {%- do assay.run('keep the text of rows whose keys conflict', sql) -%}

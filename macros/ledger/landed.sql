@@ -1,4 +1,4 @@
-{#- All of Bronze's `decisions`, and its `deliveries`, each with the decision that stands. -#}
+{#- All of Bronze's `decisions`, and its `deliveries`, each with the decision in force. -#}
 {% macro read_bronze(dataset) %}
     {%- set sql -%}
         select
@@ -9,7 +9,7 @@
         from ({{ assay.bronze_records(dataset, 'manifests') }}) as manifests
         order by sequence
     {%- endset -%}
-    {%- set deliveries = assay.fetch(sql) -%}
+    {%- set deliveries = assay.fetch(sql, 'read the manifests') -%}
     {%- set sql -%}
         select
             file, format_version, sequence, delivery_id, sha256, action, is_undo, decided_at,
@@ -17,7 +17,7 @@
         from ({{ assay.bronze_records(dataset, 'decisions') }}) as decisions
         order by sequence
     {%- endset -%}
-    {%- set decisions = assay.fetch(sql) -%}
+    {%- set decisions = assay.fetch(sql, 'read the decisions') -%}
 
     {%- for record in deliveries + decisions -%}
         {%- if (record.format_version or 0) > 2 -%}
@@ -36,18 +36,10 @@
     {%- for delivery in deliveries -%}
         {%- set own = in_force.get(delivery.delivery_id, {}) -%}
         {%- do delivery.update(
-            header=fromjson(delivery.header or '[]'), in_force=own, decision=assay.standing_decision(own) if own else none,
+            header=fromjson(delivery.header or '[]'), in_force=own, is_withdrawn='withdraw' in own, decision=assay.decision_in_words(own) if own else none,
         ) -%}
     {%- endfor -%}
     {%- do return({'deliveries': deliveries, 'decisions': decisions}) -%}
-{% endmacro %}
-
-
-{#- The deliveries that this target builds. -#}
-{% macro landed_deliveries(dataset, bronze=none) %}
-    {%- set deliveries = assay.recent_deliveries((bronze or assay.read_bronze(dataset)).deliveries) -%}
-    {%- do assay.check_reader_settings(dataset, deliveries) -%}
-    {%- do return(deliveries) -%}
 {% endmacro %}
 
 
@@ -75,7 +67,7 @@
 
 
 {#- A withdrawal outranks a release. -#}
-{% macro standing_decision(actions) %}
+{% macro decision_in_words(actions) %}
     {%- do return('withdrawn ' ~ actions.withdraw if 'withdraw' in actions
         else 'released ' ~ actions.release if 'release' in actions else none) -%}
 {% endmacro %}

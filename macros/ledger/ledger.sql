@@ -1,13 +1,6 @@
 {#-
-    The ledger is the table `verdicts_<dataset>`. Rows of `checked_<dataset>` never change, and count
-    only once the ledger names their batch, so one write to the ledger publishes a whole run.
-
-    kind      one per                    holds
-    dataset   ledger                     the fingerprints and the last batch
-    delivery  delivery                   its marker: status, batch, and place in the order
-    rule      delivery and rule          the rule's result
-    measure   delivery and term          a metric, kept so that history needs no rows; source_row is the term's number
-    row       row that shares its key    what comparing keys made of it, if anything
+    The table `ledger_<dataset>` says what counts. The other tables only grow, and a row of theirs counts
+    once the ledger names its batch. So one write to the ledger publishes a whole run.
 -#}
 
 {% macro ledger_format_version() %}
@@ -15,118 +8,140 @@
 {% endmacro %}
 
 
-{% macro ledger_columns() %}
+{#- By kind of row, the columns that it fills. -#}
+{% macro ledger_kinds() %}
+    {%- set result = {
+        'delivery': 'integer', 'rule': 'varchar', 'part': 'integer', 'outcome': 'varchar', 'rows_checked': 'bigint',
+        'rows_failed': 'bigint', 'metric': 'double', 'expected_low': 'double', 'expected_high': 'double',
+        'holds_file': 'boolean', 'rule_reason': 'varchar',
+    } -%}
     {%- do return({
-        'kind': 'varchar', 'delivery': 'integer', 'rule': 'varchar', 'source_row': 'bigint',
-        'delivery_id': 'varchar', 'source_file': 'varchar', 'sha256': 'varchar', 'landed_at': 'timestamp',
-        'status': 'varchar', 'reason': 'varchar', 'cause': 'varchar', 'own_hold': 'varchar', 'rule_hold': 'varchar',
-        'clash': 'varchar', 'decision': 'varchar',
-        'place': 'integer', 'batch': 'bigint', 'fingerprint': 'varchar',
-        'outcome': 'varchar', 'rows_checked': 'bigint', 'rows_failed': 'bigint', 'metric': 'double',
-        'expected_low': 'double', 'expected_high': 'double',
-        'valid_version': 'varchar',
-        'layout': 'varchar', 'lookups': 'varchar', 'last_decision': 'integer', 'format_version': 'integer',
+        'dataset': {
+            'format_version': 'integer', 'last_run': 'bigint', 'last_decision': 'integer',
+            'rules_fingerprint': 'varchar', 'columns_fingerprint': 'varchar', 'lookups_fingerprint': 'varchar',
+        },
+        'delivery': {
+            'delivery': 'integer', 'delivery_id': 'varchar', 'source_file': 'varchar', 'sha256': 'varchar',
+            'landed_at': 'timestamp', 'batch': 'bigint', 'judged_under': 'varchar', 'rows_read': 'bigint',
+            'rows_invalid': 'bigint', 'rows_not_data': 'bigint', 'own_hold': 'varchar', 'rule_hold': 'varchar',
+            'history_hold': 'varchar', 'decision': 'varchar', 'status': 'varchar', 'precedence': 'integer',
+            'reason_code': 'varchar', 'holding_rule': 'varchar', 'reason': 'varchar', 'cause': 'varchar',
+        },
+        'rule': result,
+        'measure': result,
+        'key': {'delivery': 'integer', 'source_row': 'bigint', 'key_outcome': 'varchar', 'valid_version': 'varchar'},
     }) -%}
 {% endmacro %}
 
 
-{#- The select list of a change to the ledger. The columns that identify a row are never NULL. -#}
-{% macro ledger_select(values, is_removal='false') -%}
-    {%- set values = dict({'delivery': '0', 'rule': "''", 'source_row': '0'}, **values) -%}
-    {%- set stored_types = assay.dialect().stored_types -%}
-select
-    {%- for name, type in assay.ledger_columns().items() %}
-    cast({{ values.get(name, 'null') }} as {{ stored_types.get(type, type) }}) as {{ name }},
-    {%- endfor %}
-    {{ is_removal }} as is_removal
-{%- endmacro %}
-
-
-{#- Stages dicts as new rows, in statements short enough for Athena. -#}
-{% macro stage_rows(changes, rows, names) %}
-    {%- set statements = [{'rows': [], 'size': 0}] -%}
-    {%- for row in rows -%}
-        {%- set values = [] -%}
-        {%- for name in names -%}
-            {%- set value = row.get(name) -%}
-            {%- do values.append('null' if value is none else "'" ~ (value | string).replace("'", "''") ~ "'") -%}
-        {%- endfor -%}
-        {%- set text = '(' ~ values | join(', ') ~ ')' -%}
-        {%- if statements[-1].size > 200000 -%}
-            {%- do statements.append({'rows': [], 'size': 0}) -%}
-        {%- endif -%}
-        {%- do statements[-1].rows.append(text) -%}
-        {%- do statements[-1].update(size=statements[-1].size + text.encode() | length) -%}
+{% macro ledger_columns() %}
+    {%- set columns = {'kind': 'varchar'} -%}
+    {%- for own in assay.ledger_kinds().values() -%}
+        {%- do columns.update(own) -%}
     {%- endfor -%}
-    {%- for statement in statements if statement.rows -%}
-        {%- do adapter.execute('insert into ' ~ changes ~ '\n' ~ assay.ledger_select(dict(zip(names, names)))
-            ~ '\nfrom (values\n' ~ statement.rows | join(',\n') ~ '\n) as staged (' ~ names | join(', ') ~ ')') -%}
-    {%- endfor -%}
+    {%- do return(columns) -%}
 {% endmacro %}
 
 
-{#- Stages the removal of the ledger's rows of each kind, for the listed deliveries or (none) for all,
-    and of the measured rules' outcomes in the deliveries that were `remeasured`. -#}
-{% macro stage_removals(dataset, changes, deliveries_by_kind, remeasured) %}
-    {%- set tests = [] -%}
-    {%- if remeasured -%}
-        {%- do tests.append("kind = 'rule' and " ~ assay.among('delivery', remeasured)
-            ~ ' and rule in (' ~ assay.literals(dataset.measured | map(attribute='name')) | join(', ') ~ ')') -%}
-    {%- endif -%}
-    {%- for kind, deliveries in deliveries_by_kind.items() -%}
-        {%- do tests.append("kind = '" ~ kind ~ "'" ~ ('' if deliveries is none else ' and ' ~ assay.among('delivery', deliveries))) -%}
+{#- An empty table for this run's changes: rows to add to the ledger, and rows to remove from it. -#}
+{% macro start_changes(dataset, plan) %}
+    {%- do return(assay.create_scratch('start the list of changes to the ledger', dataset.verdicts, 'changes_' ~ plan.run,
+        assay.no_rows(dict(assay.ledger_columns(), is_removal='boolean'), is_stored=true))) -%}
+{% endmacro %}
+
+
+{% macro stage(job, changes, columns, sql, is_removal='false') %}
+    {%- do assay.run(job, 'insert into {} (is_removal, {})\nselect {}, {}\nfrom (\n{}\n) as staged'.format(
+        changes, columns | join(', '), is_removal, columns | join(', '), sql)) -%}
+{% endmacro %}
+
+
+{#- Stages dicts as rows of the ledger, in statements short enough for Athena. -#}
+{% macro stage_rows(changes, rows) %}
+    {%- set kinds = assay.ledger_kinds() -%}
+    {%- set types = dict(kinds.dataset, kind='varchar', **kinds.delivery) -%}
+    {%- set statements = [{'rows': [], 'size': 0}] -%}
+    {%- for row in rows -%}
+        {%- set values = [] -%}
+        {%- for name in types -%}
+            {%- do values.append('null' if row.get(name) is none else "'" ~ (row[name] | string).replace("'", "''") ~ "'") -%}
+        {%- endfor -%}
+        {%- do statements.append({'rows': [], 'size': 0}) if statements[-1].size > 200000 -%}
+        {%- do statements[-1].rows.append('(' ~ values | join(', ') ~ ')') -%}
+        {%- do statements[-1].update(size=statements[-1].size + statements[-1].rows[-1].encode() | length) -%}
     {%- endfor -%}
-    {%- set identity = ['kind', 'delivery', 'rule', 'source_row'] -%}
-    {%- do adapter.execute('insert into ' ~ changes ~ '\n' ~ assay.ledger_select(dict(zip(identity, identity)), 'true')
-        ~ '\nfrom ' ~ dataset.verdicts ~ '\nwhere ' ~ tests | join('\n    or ')) -%}
+    {%- for statement in statements -%}
+        {%- set sql -%}
+select
+    {%- for name, type in types.items() %}
+    cast({{ name }} as {{ assay.dialect().stored_types.get(type, type) }}) as {{ name }}{{ ',' if not loop.last }}
+    {%- endfor %}
+from (values
+    {{ statement.rows | join(',\n    ') }}
+) as written ({{ types | join(', ') }})
+        {%- endset -%}
+        {%- do assay.stage("note each file's status", changes, types | list, sql) -%}
+    {%- endfor -%}
 {% endmacro %}
 
 
 {#- The one write that readers can see. It fails if another run has written since this one planned. -#}
-{% macro commit_changes(dataset, plan, changes) %}
-    {%- set names = assay.ledger_columns() | list -%}
+{% macro commit_changes(dataset, plan, changes, obsolete) %}
+    {%- set names, identity = assay.ledger_columns() | list, {'delivery': 0, 'rule': "''", 'part': 0, 'source_row': 0} -%}
     {%- if plan.is_new -%}
-        {%- do assay.drop_table(dataset.verdicts) if load_relation(dataset.verdicts) -%}
-        {%- do assay.create_table(dataset.verdicts, 'select ' ~ names | join(', ') ~ ' from ' ~ changes, 'kind') -%}
-        {%- do return(none) -%}
+        {%- do assay.drop_table(dataset.ledger) -%}
+        {%- do return(assay.create_table('publish', dataset.ledger, 'select ' ~ names | join(', ') ~ ' from ' ~ changes, 'kind')) -%}
     {%- endif -%}
     {%- set guarded -%}
-        select staged.*
-        from {{ changes }} as staged
-        cross join (select batch as last_batch from {{ dataset.verdicts }} where kind = 'dataset') as state
-        where {{ assay.or_fail('last_batch = ' ~ plan.last_batch, 'cast(last_batch as varchar)',
-            'Another run built ' ~ dataset.name ~ ' at the same time, so this one published nothing. Run it again.') }}
+select staged.*
+from (
+    select is_removal, {{ names | join(', ') }} from {{ changes }}
+    union all
+    select true, {{ names | join(', ') }} from {{ dataset.ledger }}
+    where {{ obsolete | join('\n        or ') }}
+) as staged
+cross join (select last_run as run_now from {{ dataset.ledger }} where kind = 'dataset') as state
+where {{ assay.or_fail('run_now = ' ~ plan.last_run, 'cast(run_now as varchar)',
+    'Another run built ' ~ dataset.name ~ ' at the same time, so this one published nothing. Run it again.') }}
     {%- endset -%}
-    {%- do assay.merge_changes(dataset.verdicts, guarded, names, 'kept.kind = if(changes.is_removal, changes.kind, null)'
-        ~ ' and kept.delivery = changes.delivery and kept.rule = changes.rule and kept.source_row = changes.source_row') -%}
-{% endmacro %}
-
-
-{#- True for a checked row that a committed marker names. -#}
-{% macro is_marked(dataset) %}
-    {%- do return('_batch in (select batch * 1000000 + delivery from '
-        ~ dataset.verdicts ~ " where kind = 'delivery')") -%}
-{% endmacro %}
-
-
-{#- True for the checked rows that will count once this run commits. -#}
-{% macro is_current(dataset, plan) %}
-    {%- if plan.is_replay -%}
-        {%- do return('_batch = ' ~ plan.batch * 1000000 ~ ' + _delivery') -%}
-    {%- endif -%}
-    {%- set is_pending = assay.among('_delivery', plan.deliveries | selectattr('is_pending') | map(attribute='sequence')) -%}
-    {%- do return('if(' ~ is_pending ~ ', _batch = ' ~ plan.batch * 1000000 ~ ' + _delivery, ' ~ assay.is_marked(dataset) ~ ')') -%}
-{% endmacro %}
-
-
-{#-
-    Clears away rows that were judged again, and whatever a run that died has left. It follows the
-    commit, after which no run that started earlier can still publish.
--#}
-{% macro sweep(dataset, batch, has_leftovers) %}
-    {%- set is_old = ' where _batch < ' ~ batch * 1000000 -%}
-    {%- for table in [dataset.checked, dataset.rejections, dataset.evidence] if has_leftovers -%}
-        {%- do assay.run('clear away what no longer counts', 'delete from ' ~ table ~ is_old ~ ' and not ' ~ assay.is_marked(dataset)) -%}
+    {%- set is_same = ['kept.kind = if(changes.is_removal, changes.kind, null)'] -%}
+    {%- for name, blank in identity.items() -%}
+        {%- do is_same.append('coalesce(kept.{0}, {1}) = coalesce(changes.{0}, {1})'.format(name, blank)) -%}
     {%- endfor -%}
-    {%- do assay.drop_old_scratch(dataset.verdicts, batch) if not assay.dialect().has_transactions -%}
+    {%- do assay.merge_changes('publish', dataset.ledger, guarded, names, is_same | join('\n    and ')) -%}
+{% endmacro %}
+
+
+{#- The ledger's `state`, and what it has `recorded` of each delivery. -#}
+{% macro read_ledger(dataset) %}
+    {%- set sql = 'select * from ' ~ dataset.ledger ~ " where kind in ('dataset', 'delivery')" if load_relation(dataset.ledger)
+        else assay.old_ledger_query(dataset) -%}
+    {%- set rows = assay.fetch(sql, 'read the ledger') if sql else [] -%}
+    {%- set state = rows | selectattr('kind', '==', 'dataset') | first | default(none) -%}
+    {%- set recorded = rows | selectattr('kind', '==', 'delivery') | list -%}
+    {%- set tables = [dataset.verdicts, dataset.rejections, dataset.spellings, dataset.evidence] -%}
+    {%- set missing = [] -%}
+    {%- for table in tables if not load_relation(table) -%}
+        {%- do missing.append(table) -%}
+    {%- endfor -%}
+    {%- do return({
+        'state': state,
+        'recorded': dict(zip(recorded | map(attribute='delivery'), recorded)),
+        'is_older': state is not none and state.format_version < assay.ledger_format_version(),
+        'is_whole': state is not none and state.format_version == assay.ledger_format_version() and not missing,
+    }) -%}
+{% endmacro %}
+
+
+{#- True for a stored row that the ledger names. -#}
+{% macro is_committed(dataset) %}
+    {%- do return('_batch in (select batch from ' ~ dataset.ledger ~ " where kind = 'delivery')") -%}
+{% endmacro %}
+
+
+{#- True for the verdicts that will count once this run commits. -#}
+{% macro is_current(dataset, plan) %}
+    {%- set is_own = '_batch = ' ~ assay.batch_of(plan.run, 0) ~ ' + _delivery' -%}
+    {%- set is_pending = assay.among('_delivery', plan.deliveries | selectattr('is_pending') | map(attribute='sequence')) -%}
+    {%- do return(is_own if plan.is_replay else 'if(' ~ is_pending ~ ', ' ~ is_own ~ ', ' ~ assay.is_committed(dataset) ~ ')') -%}
 {% endmacro %}

@@ -30,37 +30,26 @@
         {%- set hash = assay.hash_of(quoted if none in columns else columns | unique | list) -%}
         {%- do sums.append('(select ' ~ assay.dialect().checksum.format(hash) ~ ' from ' ~ name ~ ') as sum_' ~ loop.index) -%}
     {%- endfor -%}
-    {%- do return(local_md5((assay.fetch('select ' ~ sums | join(', '))[0].values() | list + types) | join(',')) if sums else 'none') -%}
-{% endmacro %}
-
-
-{% macro lookup_columns(dataset, name) %}
-    {%- set relation = api.Relation.create(*modules.re.findall('"([^"]+)"', name)) -%}
-    {%- set columns = adapter.get_columns_in_relation(relation) if load_relation(relation) else [] -%}
-    {%- if not columns -%}
-        {%- do exceptions.raise_compiler_error('The rules of ' ~ dataset.name ~ ' read ' ~ relation.identifier
-            ~ ', which has not been built. Run `dbt seed` if it is a seed, or `dbt build`.') -%}
-    {%- endif -%}
-    {%- do return(columns) -%}
+    {%- do return(local_md5((assay.fetch('select ' ~ sums | join(', '), 'see whether a lookup has changed')[0].values() | list + types) | join(',')) if sums else 'none') -%}
 {% endmacro %}
 
 
 {#- The deliveries with a row whose stored verdict the lookups no longer give. -#}
-{% macro touched_by_lookups(dataset, markers) %}
+{% macro touched_by_lookups(dataset, recorded) %}
     {#- Only a rule on one row's stored values can be traced. Any other may have changed in every delivery. -#}
     {%- for rule in dataset.all_rules
         if rule.lookups and (rule.scope_reads_lookups or rule.reads_text or rule.joins or rule.level == 'delivery' or rule.outcome or rule.action == 'record') -%}
-        {%- do return(markers) -%}
+        {%- do return(recorded) -%}
     {%- endfor -%}
     {%- set sql = assay.dialect() -%}
     {%- set query -%}
         with {{ assay.lookup_steps(dataset.rules) }} stored as (
             select
-                checked.*,
-                marker.delivery_id as _delivery_id,
-                marker.source_file as _source_file,
-                marker.landed_at as _landed_at
-            from {{ assay.marked_rows(dataset) }}
+                verdicts.*,
+                deliveries.delivery_id as _delivery_id,
+                deliveries.source_file as _source_file,
+                deliveries.landed_at as _landed_at
+            from {{ assay.committed_rows(dataset) }}
             where _is_data
         )
         select distinct _delivery
@@ -72,5 +61,5 @@
             ) }}, false)
             {%- endfor %}
     {%- endset -%}
-    {%- do return(assay.fetch(query) | map(attribute='_delivery') | list) -%}
+    {%- do return(assay.fetch(query, 'find the files that a changed lookup affects') | map(attribute='_delivery') | list) -%}
 {% endmacro %}

@@ -11,7 +11,7 @@
 with contents as {{ assay.dialect().inlined }}(
 
     select _delivery, {{ assay.content_hash(dataset) }} as content
-    from {{ dataset.checked }}
+    from {{ dataset.verdicts }}
     where _is_valid and {{ is_current }} and {{ assay.among('_delivery', deliveries | map(attribute='sequence')) }}
 
 ),
@@ -36,9 +36,9 @@ order by 1, 3 desc, 2
     {%- endset -%}
     {%- set by_sequence = dict(zip(deliveries | map(attribute='sequence'), deliveries)) -%}
     {%- set found = {} -%}
-    {%- for pair in assay.fetch(sql) -%}
+    {%- for pair in assay.fetch(sql, 'find rows that were sent before') -%}
         {%- set delivery, earlier = by_sequence[pair.delivery], by_sequence[pair.earlier] -%}
-        {%- if 2 * pair.size > delivery.rows_read - delivery.rows_failed
+        {%- if 2 * pair.size > delivery.rows_read - delivery.rows_invalid
             and assay.version_group(dataset, delivery) != assay.version_group(dataset, earlier) -%}
             {%- do found.setdefault(pair.delivery, []).append({'earlier': earlier, 'size': pair.size | int}) -%}
         {%- endif -%}
@@ -47,12 +47,12 @@ order by 1, 3 desc, 2
 {% endmacro %}
 
 
-{% macro overlap_clash(delivery, overlaps) %}
+{% macro overlap_hold(delivery, overlaps) %}
     {%- for overlap in overlaps if overlap.earlier.status != 'replaced' -%}
-        {%- do return(assay.hold('{:,} of its {} already in {}, and would be counted twice'.format(
-            overlap.size, assay.counted(delivery.rows_read - delivery.rows_failed, 'valid row is', 'valid rows are'),
-            assay.named(overlap.earlier),
-        ))) -%}
+        {%- do return({
+            'code': 'overlap', 'size': overlap.size, 'other': assay.named(overlap.earlier),
+            'rows': assay.counted((delivery.rows_read - delivery.rows_invalid) | int, 'valid row is', 'valid rows are'),
+        }) -%}
     {%- endfor -%}
     {%- do return(none) -%}
 {% endmacro %}

@@ -1,97 +1,64 @@
 {#-
     What this run has to do, from comparing Bronze's manifests and decisions with the ledger.
 
-    deliveries: every manifest, with `decision`, `marker` (what the ledger has, if anything) and `is_pending`
-    markers:    by delivery, the markers that this run can build on
-    previous:   by delivery, the last committed marker, even in a ledger that must be made afresh
-    is_upgrade: an older Assay wrote the ledger, and no full refresh was asked for
-    batch:      this run's number, which no other run has, even one that died or is still going
+    deliveries: every manifest, with its `decision` and `batch`, whether it `is_pending` (to be judged),
+                and what the ledger has `recorded` of it, if this run can build on that
+    ledger:     as it was committed, in whatever format
+    run:        this run's number, which no other run has, even one that died or is still going
+    is_replay:  every delivery is judged again, and `cause` says why
     is_new:     the ledger is made afresh
-    is_replay:  nothing in the ledger still stands
-    cause:      why history is judged again, if it is
 -#}
 {% macro plan(dataset) %}
-    {%- set bronze, ledger = assay.read_bronze(dataset), assay.committed_ledger(dataset) -%}
-    {%- do assay.guard_bronze(dataset, bronze, ledger) if not should_full_refresh() -%}
-    {%- for gap in assay.bronze_gaps(dataset, bronze) if not ledger.state -%}
-        {%- do exceptions.warn(gap) -%}
-    {%- endfor -%}
-    {%- set deliveries = assay.landed_deliveries(dataset, bronze) -%}
-    {%- do assay.keep_published_files(dataset, deliveries, ledger.markers) if not should_full_refresh() -%}
+    {%- set bronze, ledger = assay.read_bronze(dataset), assay.read_ledger(dataset) -%}
+    {%- set deliveries = assay.recent_deliveries(bronze.deliveries) -%}
+    {%- do assay.guard_bronze(dataset, bronze, ledger) -%}
+    {%- do assay.check_reader_settings(dataset, deliveries) -%}
+    {%- do assay.keep_published_files(dataset, deliveries, ledger) -%}
 
-    {%- set state, markers = assay.read_ledger(dataset, ledger) -%}
-    {%- set lookups = assay.lookups_fingerprint(dataset) -%}
-    {%- set last_decision = bronze.decisions[-1].sequence if bronze.decisions else 0 -%}
-    {%- set lost = markers | reject('in', set(deliveries | map(attribute='sequence'))) | list -%}
-
-    {%- set cause = none if not state
+    {%- set state, lookups = ledger.state, assay.lookups_fingerprint(dataset) -%}
+    {%- set cause = 'Assay was upgraded' if ledger.is_older else none if not ledger.is_whole
         else 'a full refresh was asked for' if should_full_refresh()
-        else 'older deliveries fell outside assay_recent_days' if lost
-        else 'its columns, its rules or Assay itself changed' if state.fingerprint != dataset.fingerprint -%}
-    {%- set is_replay = not state or cause -%}
-    {%- set touched = [] if is_replay or state.lookups == lookups else assay.touched_by_lookups(dataset, markers) -%}
-    {%- set has_queries = dataset.all_rules | selectattr('has_query') | first -%}
-    {%- for delivery in deliveries -%}
-        {%- set marker = none if is_replay else markers.get(delivery.sequence) -%}
-        {%- set is_withdrawn = (delivery.decision or '').startswith('withdrawn') -%}
-        {#- A user's query skips a withdrawn file, which is the way past one that it raises an error on. -#}
-        {%- set fingerprint = local_md5(dataset.fingerprint ~ delivery.reading ~ delivery.sha256 ~ delivery.landed_at
-            ~ (is_withdrawn if has_queries else '')) -%}
-        {%- do delivery.update(
-            marker=marker, fingerprint=fingerprint, is_withdrawn=is_withdrawn,
-            is_pending=not marker or marker.fingerprint != fingerprint or delivery.sequence in touched,
-        ) -%}
-    {%- endfor -%}
+        else 'older deliveries fell outside assay_recent_days' if ledger.recorded | reject('in', set(deliveries | map(attribute='sequence'))) | first
+        else 'its columns, its rules or Assay itself changed' if state.rules_fingerprint != dataset.fingerprint -%}
+    {%- set is_replay = not ledger.is_whole or cause -%}
+    {%- set touched = [] if is_replay or state.lookups_fingerprint == lookups else assay.touched_by_lookups(dataset, ledger.recorded) -%}
+    {%- set run = [state.last_run | int + 1 if state else 0, assay.run_number()] | max -%}
 
-    {%- set has_changes, reread = [], [] -%}
-    {%- for delivery in deliveries if delivery.is_pending or delivery.decision != delivery.marker.decision -%}
-        {%- do has_changes.append(delivery.sequence) -%}
-        {%- do reread.append(delivery) if delivery.marker and delivery.decision == delivery.marker.decision -%}
+    {%- set has_queries = dataset.all_rules | selectattr('has_query') | first -%}
+    {%- set changed, reread = [], [] -%}
+    {%- for delivery in deliveries -%}
+        {%- set recorded = none if is_replay else ledger.recorded.get(delivery.sequence) -%}
+        {#- A user's query skips a withdrawn file, which is the way past one that it raises an error on. -#}
+        {%- set judged_under = local_md5(dataset.fingerprint ~ delivery.reading ~ delivery.sha256 ~ delivery.landed_at
+            ~ (delivery.is_withdrawn if has_queries else '')) -%}
+        {%- set is_pending = not recorded or recorded.judged_under != judged_under or delivery.sequence in touched -%}
+        {%- do delivery.update(
+            recorded=recorded, judged_under=judged_under, is_pending=is_pending,
+            batch=assay.batch_of(run, delivery.sequence) if is_pending else recorded.batch | int,
+        ) -%}
+        {%- do changed.append(delivery.sequence) if is_pending or delivery.decision != recorded.decision -%}
+        {%- do reread.append(delivery) if is_pending and recorded and delivery.decision == recorded.decision -%}
     {%- endfor -%}
-    {%- do assay.check_rows_files(dataset, deliveries) if is_replay or has_changes -%}
-    {%- set last_batch = state.batch | int if state else 0 -%}
+    {%- do assay.check_rows_files(dataset, deliveries) if is_replay or changed -%}
+
+    {%- set last_decision = bronze.decisions[-1].sequence if bronze.decisions else 0 -%}
     {%- do return({
         'deliveries': deliveries,
-        'markers': markers,
-        'previous': ledger.markers,
-        'is_upgrade': ledger.is_older and not should_full_refresh(),
+        'ledger': ledger,
         'lookups': lookups,
         'last_decision': last_decision,
-        'first_change': has_changes | min if has_changes else none,
-        'has_work': is_replay or has_changes or state.lookups != lookups or state.last_decision != last_decision,
-        'last_batch': last_batch,
-        'batch': [last_batch + 1, assay.run_number()] | max,
-        'old_checked': assay.checked_table(dataset, state.layout) if state else none,
+        'first_change': changed | min if changed else 1e18,
+        'has_work': is_replay or changed or state.lookups_fingerprint != lookups or state.last_decision != last_decision,
+        'last_run': state.last_run | int if state else 0,
+        'run': run,
         'is_replay': is_replay,
-        'is_new': not state or (is_replay and assay.dialect().has_transactions),
+        'is_new': not ledger.is_whole or (is_replay and assay.dialect().has_transactions),
         'cause': cause or ('a lookup table changed' if touched else 'files were read again' if reread else none),
     }) -%}
 {% endmacro %}
 
 
-{#- The ledger's dataset row and its markers by delivery, in whatever format they were written. -#}
-{% macro committed_ledger(dataset) %}
-    {%- set rows = assay.fetch('select * from ' ~ dataset.verdicts ~ " where kind in ('dataset', 'delivery')")
-        if load_relation(dataset.verdicts) else [] -%}
-    {%- set state = rows | selectattr('kind', '==', 'dataset') | first | default(none) -%}
-    {%- set markers = rows | selectattr('kind', '==', 'delivery') | list -%}
-    {%- do return({
-        'state': state,
-        'markers': dict(zip(markers | map(attribute='delivery'), markers)),
-        'is_older': state is not none and state.format_version < assay.ledger_format_version(),
-    }) -%}
-{% endmacro %}
-
-
-{#- The same, if a run can build on them: nothing, if the format is another or any table is missing. -#}
-{% macro read_ledger(dataset, ledger=none) %}
-    {%- set ledger = ledger or assay.committed_ledger(dataset) -%}
-    {%- if not ledger.state or ledger.state.format_version != assay.ledger_format_version() -%}
-        {%- do return((none, {})) -%}
-    {%- endif -%}
-    {%- set checked = assay.checked_table(dataset, ledger.state.layout) -%}
-    {%- for relation in [checked] + assay.stored_tables(checked) if not load_relation(relation) -%}
-        {%- do return((none, {})) -%}
-    {%- endfor -%}
-    {%- do return((ledger.state, ledger.markers)) -%}
+{#- A batch is one delivery's rows as one run judged them. A later run's are all higher. -#}
+{% macro batch_of(run, sequence) %}
+    {%- do return(run * 1000000 + sequence | int) -%}
 {% endmacro %}

@@ -28,8 +28,8 @@ with members (_version, _path) as (
 versions as (
 
     select *
-    from {{ dataset.checked }} as checked
-    inner join members on members._version = checked._delivery
+    from {{ dataset.verdicts }} as verdicts
+    inner join members on members._version = verdicts._delivery
     where _is_data and {{ is_current }} and {{ assay.among('_delivery', members | map('first')) }}
 
 ),
@@ -70,7 +70,7 @@ group by _delivery, next_seen
 order by 1, 4, 2
     {%- endset -%}
     {%- set spans = {} -%}
-    {%- for span in assay.fetch(sql) -%}
+    {%- for span in assay.fetch(sql, 'compare the versions of resent files') -%}
         {%- do spans.setdefault(span.delivery, []).append(span) -%}
     {%- endfor -%}
     {%- do return(spans) -%}
@@ -78,7 +78,7 @@ order by 1, 4, 2
 
 
 {#- Why this resend must wait, if it must. -#}
-{% macro resend_clash(dataset, delivery, versions, spans) %}
+{% macro resend_hold(dataset, delivery, versions, spans) %}
     {#- Putting the published file back takes back whatever was sent since. -#}
     {%- if versions[0].status == 'published' and versions[0].sha256 == delivery.sha256 -%}
         {%- do return(none) -%}
@@ -102,14 +102,10 @@ order by 1, 4, 2
         {%- do return(none) -%}
     {%- endif -%}
     {%- set example = lost[0] -%}
-    {%- set fix = 'If that held version was a mistake, withdraw it' if example.version.status == 'held'
-        else 'If each such file adds to the last, set `on_resend: add`' if dataset.on_resend == 'replace'
-        else 'If each such file stands in for the last, set `on_resend: replace`; if it adds to it, `on_resend: add`' -%}
-    {%- set loss = 'it resends {} without {:,} of the {} there'.format(
-        delivery.source_file, lost_count, assay.counted(lost_count + kept_count, 'valid key' if dataset.key else 'valid row'),
-    ) -%}
-    {%- do return(assay.hold(
-        '{}, such as {}{} of {}. {}'.format(loss, '' if dataset.key else 'row ', example.example, example.version.delivery_id, fix),
-        loss ~ '. ' ~ fix,
-    )) -%}
+    {%- do return({
+        'code': 'resend', 'file': delivery.source_file, 'lost': lost_count,
+        'items': assay.counted(lost_count + kept_count, 'valid key' if dataset.key else 'valid row'),
+        'example': ', such as {}{} of {}'.format('' if dataset.key else 'row ', example.example, example.version.delivery_id),
+        'case': 'held' if example.version.status == 'held' else dataset.on_resend,
+    }) -%}
 {% endmacro %}

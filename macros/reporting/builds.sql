@@ -29,10 +29,11 @@
         {%- do queries.append('select node, max(run) as run, max_by(' ~ names | join(', run), max_by(') ~ ', run) from '
             ~ table ~ ' where format_version = ' ~ assay.builds_format_version() ~ ' group by node') -%}
     {%- endif -%}
+    {#- dbt's cache still has a ledger whose first run was rolled back. -#}
     {%- for id, node in nodes.items()
-        if node.config.materialized == 'assay_verdicts' and adapter.get_relation(node.database, node.schema, node.alias) -%}
-        {%- do queries.append('select ' ~ assay.literal(id) ~ ', batch' ~ ", ''" * names | length
-            ~ ' from ' ~ node.relation_name ~ " where kind = 'dataset'") -%}
+        if node.config.materialized == 'assay_verdicts' and adapter.get_columns_in_relation(assay.side_table(node, 'ledger')) -%}
+        {%- do queries.append('select ' ~ assay.literal(id) ~ ', last_run' ~ ", ''" * names | length
+            ~ ' from ' ~ assay.side_table(node, 'ledger') ~ " where kind = 'dataset'") -%}
     {%- endfor -%}
     {%- set builds = {'nodes': nodes, 'last': {}, 'batches': {}} -%}
     {%- set sql = 'select * from (\n' ~ queries | join('\nunion all\n') ~ '\n) as builds (node, run, ' ~ names | join(', ') ~ ')' -%}
@@ -107,7 +108,7 @@ from (values
     {{ some | join(',\n    ') }}
 ) as ran (node, status, inputs, version)
         {%- endset -%}
-        {%- do assay.create_table(table, sql) if is_new and loop.first else adapter.execute('insert into ' ~ table ~ '\n' ~ sql) -%}
+        {%- do assay.create_table('record the results', table, sql) if is_new and loop.first else adapter.execute('insert into ' ~ table ~ '\n' ~ sql) -%}
     {%- endfor -%}
 {% endmacro %}
 

@@ -6,21 +6,21 @@
     {%- set sources = {} -%}
     {%- for name, nodes in assay.dataset_nodes().items() -%}
         {%- set dataset = assay.dataset(name) -%}
-        {%- set state = assay.read_ledger(dataset)[0] -%}
-        {%- set is_built = state and load_relation(dataset.silver) and load_relation(dataset.rejected) -%}
+        {%- set ledger = assay.read_ledger(dataset) -%}
+        {%- set is_built = ledger.is_whole and load_relation(dataset.silver) and load_relation(dataset.rejected) -%}
         {%- do assay.open_bronze(dataset) if is_built -%}
         {%- set plan = assay.plan(dataset) if is_built and with_plan else {} -%}
         {%- set unjudged, undecided = [], [] -%}
         {%- for delivery in plan.get('deliveries', []) -%}
-            {%- set marker = plan.markers.get(delivery.sequence) -%}
-            {%- do unjudged.append(delivery.source_file) if not marker -%}
-            {%- do undecided.append(delivery.source_file) if marker and marker.decision != delivery.decision -%}
+            {%- set recorded = ledger.recorded.get(delivery.sequence) -%}
+            {%- do unjudged.append(delivery.source_file) if not recorded -%}
+            {%- do undecided.append(delivery.source_file) if recorded and recorded.decision != delivery.decision -%}
         {%- endfor -%}
         {%- do sources.update({name: {
             'unjudged': unjudged,
             'undecided': undecided,
             'changed': plan.get('cause'),
-            'has_same_columns': state.layout == dataset.layout,
+            'has_same_columns': ledger.state.columns_fingerprint == dataset.columns_fingerprint,
             'freshness': nodes.bronze.config.freshness or {},
             'trend': assay.trend_sql(dataset),
             'downstream': assay.downstream_tables(nodes.silver),

@@ -1,10 +1,10 @@
 {#- Checking and rendering what is written under a rule's `arguments` and `config`. -#}
 
-{% macro rule_arguments(scene, type_name, type, given) %}
-    {%- set at = scene.at -%}
+{% macro rule_arguments(declaration, type_name, type, given) %}
+    {%- set at = declaration.at -%}
     {%- set kinds = dict(assay.common_rule_arguments(), column_name='text', **type.arguments) -%}
     {%- set elsewhere = {} -%}
-    {%- if scene.part -%}
+    {%- if declaration.part -%}
         {%- do kinds.update(where='text') -%}
         {%- do elsewhere.update({}.fromkeys(['action', 'since', 'reason'], 'Put it on the outermost rule.')) -%}
     {%- endif -%}
@@ -16,7 +16,7 @@
     {%- endfor -%}
     {%- set rendered = {} -%}
     {%- for key, value in given.items() if not (key == 'column_name' and not value) -%}
-        {%- do rendered.update({key: value if key in ['to', 'rules'] else assay.rendered_argument(at, value, scene.nodes)}) -%}
+        {%- do rendered.update({key: value if key in ['to', 'rules'] else assay.rendered_argument(at, value, declaration.nodes)}) -%}
     {%- endfor -%}
     {%- set arguments = assay.checked_settings(at, rendered, kinds, elsewhere) -%}
     {%- if type.needs and not type.needs | select('in', arguments) | list -%}
@@ -26,13 +26,13 @@
 {% endmacro %}
 
 
-{% macro rule_threshold(scene, threshold) %}
+{% macro rule_threshold(declaration, threshold) %}
     {%- if threshold is not mapping or not threshold -%}
-        {%- do return(assay.checked_value(scene.at, 'threshold', threshold, 'share')) -%}
+        {%- do return(assay.checked_value(declaration.at, 'threshold', threshold, 'share')) -%}
     {%- endif -%}
-    {%- set condition = assay.metric_condition(scene, assay.checked_settings(scene.at, threshold, assay.condition_kinds('value'))) -%}
+    {%- set condition = assay.metric_condition(declaration, assay.checked_settings(declaration.at, threshold, assay.condition_kinds('value'))) -%}
     {%- for limit in condition.limits if limit.number and limit.number | float > 1 and limit.operator in ['>', '>=', '='] -%}
-        {%- do assay.checked_value(scene.at, 'threshold', limit.value, 'share') -%}
+        {%- do assay.checked_value(declaration.at, 'threshold', limit.value, 'share') -%}
     {%- endfor -%}
     {%- do return(condition) -%}
 {% endmacro %}
@@ -74,17 +74,4 @@
         {%- do text.update(value=text.value.replace(call, relation)) -%}
     {%- endfor -%}
     {%- do return(render(text.value) if '{' in text.value else text.value) -%}
-{% endmacro %}
-
-
-{#- The relation behind `ref('x')`, `source('s', 'x')` or a bare `x`. -#}
-{% macro lookup_relation(at, call, nodes) %}
-    {%- set name = (modules.re.findall('[\'"]([^\'"]+)[\'"]', call) or [call])[-1] -%}
-    {%- if name not in nodes.lookups -%}
-        {%- do assay.refuse(at[0], at[1], 'it reads ' ~ name ~ ', which must be built first. In '
-            ~ nodes.verdicts.original_file_path ~ ", name it: {{ assay.verdicts(lookups=[ref('" ~ name ~ "')]) }}") -%}
-    {%- elif not nodes.lookups[name].relation_name -%}
-        {%- do assay.refuse(at[0], at[1], name ~ ' is ephemeral. Make it a view or a table.') -%}
-    {%- endif -%}
-    {%- do return(nodes.lookups[name].relation_name) -%}
 {% endmacro %}

@@ -1,18 +1,29 @@
 {#- Rules made of other rules. They are walked with a list, since Jinja cannot recurse 50 deep. -#}
 
-{% macro all_of_rule(scene, arguments) %}
-    {%- do return(assay.composite_rule(scene, arguments, 'all_of')) -%}
+{% test all_of(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test any_of(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+
+
+{% macro composite_rule_types() %}
+    {%- do return({}.fromkeys(['all_of', 'any_of'], {
+        'says': '{rules}', 'arguments': {'rules': 'values', 'judge': ['rows', 'delivery']}, 'needs': ['rules'],
+    })) -%}
 {% endmacro %}
 
 
-{% macro any_of_rule(scene, arguments) %}
-    {%- do return(assay.composite_rule(scene, arguments, 'any_of')) -%}
+{% macro all_of_rule(declaration, arguments) %}
+    {%- do return(assay.composite_rule(declaration, arguments, 'all_of')) -%}
 {% endmacro %}
 
 
-{% macro composite_rule(scene, arguments, type_name) %}
-    {%- set groups, parts = assay.composite_parts(scene, arguments, type_name) -%}
-    {%- set rule = scene.rule -%}
+{% macro any_of_rule(declaration, arguments) %}
+    {%- do return(assay.composite_rule(declaration, arguments, 'any_of')) -%}
+{% endmacro %}
+
+
+{% macro composite_rule(declaration, arguments, type_name) %}
+    {%- set groups, parts = assay.composite_parts(declaration, arguments, type_name) -%}
+    {%- set rule = declaration.rule -%}
     {%- for part in parts -%}
         {%- for field in ['joins', 'steps', 'conditions', 'lookups', 'compares', 'numbers', 'columns'] -%}
             {%- do rule[field].extend(part[field]) -%}
@@ -26,52 +37,52 @@
     {%- set has_thresholds = parts | rejectattr('threshold', 'none') | list | length > 0 -%}
     {%- set judge = arguments.get('judge', 'rows' if is_row_rule and not has_thresholds else 'delivery') -%}
     {%- if judge == 'rows' and (has_thresholds or not is_row_rule) -%}
-        {%- do assay.refuse(scene.at[0], scene.at[1], '`judge: rows` takes only row rules with no threshold. Use `judge: delivery`.') -%}
+        {%- do assay.refuse(declaration.at[0], declaration.at[1], '`judge: rows` takes only row rules with no threshold. Use `judge: delivery`.') -%}
     {%- elif judge == 'delivery' and (rule.threshold is not none or rule.action == 'record') -%}
-        {%- do assay.refuse(scene.at[0], scene.at[1], 'its parts are judged on the whole delivery, so it has no share of'
+        {%- do assay.refuse(declaration.at[0], declaration.at[1], 'its parts are judged on the whole delivery, so it has no share of'
             ~ ' its own for a `threshold` or to record. Put that on a part.') -%}
     {%- endif -%}
 
-    {%- set tests, outcomes, terms = [], [], [] -%}
+    {%- set tests, outcomes, measures = [], [], [] -%}
     {%- for part in parts -%}
         {%- do tests.append('not coalesce(' ~ assay.breaks(part) ~ ', false)') if is_row_rule -%}
         {%- do outcomes.append('bool_and(passes) filter (where part = ' ~ loop.index ~ ')') -%}
-        {%- do terms.append(part.terms[0] if part.level == 'delivery' else assay.share_term(part)) -%}
+        {%- do measures.append(part.measures[0] if part.level == 'delivery' else assay.share_measure(part)) -%}
     {%- endfor -%}
     {%- if judge == 'delivery' -%}
-        {%- do rule.update(terms=terms, outcome=assay.combined(groups, outcomes), has_thresholds=has_thresholds) -%}
+        {%- do rule.update(measures=measures, outcome=assay.combined(groups, outcomes), has_thresholds=has_thresholds) -%}
     {%- endif -%}
     {%- do return({'level': 'delivery'} if not is_row_rule else {
         'passes': assay.combined(groups, tests),
-        'complaint': assay.complaint('breaks ' ~ rule.name, rule.columns | unique(attribute='name') | list, scene.column),
+        'complaint': assay.complaint('breaks ' ~ rule.name, rule.columns | unique(attribute='name') | list, declaration.column),
     }) -%}
 {% endmacro %}
 
 
 {#- The groups, outermost first, and the rules in them. A group's members are positions in one list or the other. -#}
-{% macro composite_parts(scene, arguments, type_name) %}
+{% macro composite_parts(declaration, arguments, type_name) %}
     {%- set groups, parts = [{'type': type_name, 'rules': arguments.rules, 'depth': 1, 'members': []}], [] -%}
     {#- The loop also visits the groups that it adds. -#}
     {%- for group in groups -%}
         {%- if not group.rules or group.depth > 50 -%}
-            {%- do assay.refuse(scene.at[0], scene.at[1],
+            {%- do assay.refuse(declaration.at[0], declaration.at[1],
                 'its rules are nested over 50 deep. Split it.' if group.rules else '`rules` is empty. List its parts.') -%}
         {%- endif -%}
         {%- for entry in group.rules -%}
             {%- if entry is not mapping or entry | length != 1 or entry.values() | first is not mapping -%}
-                {%- do assay.refuse(scene.at[0], scene.at[1],
+                {%- do assay.refuse(declaration.at[0], declaration.at[1],
                     'each of `rules` is a type with its arguments, such as `required: {column_name: id}`.') -%}
             {%- endif -%}
             {%- set name, given = (entry | first).removeprefix('assay.'), entry.values() | first -%}
-            {%- do assay.check_keys(scene.at, {name: none}, assay.rule_types()) -%}
+            {%- do assay.check_keys(declaration.at, {name: none}, assay.rule_types()) -%}
             {%- if name in ['all_of', 'any_of'] -%}
-                {%- set inner = assay.checked_settings(scene.at, given, {'rules': 'values'}) -%}
+                {%- set inner = assay.checked_settings(declaration.at, given, {'rules': 'values'}) -%}
                 {%- do group.members.append(('group', groups | length)) -%}
                 {%- do groups.append({'type': name, 'rules': inner.get('rules'), 'depth': group.depth + 1, 'members': []}) -%}
             {%- else -%}
                 {%- do group.members.append(('part', parts | length)) -%}
-                {%- set given = dict({'column_name': scene.column.name} if scene.column and assay.rule_types()[name].families else {}, **given) -%}
-                {%- do parts.append(assay.described_part(dict(scene, part=parts | length + 1), name, given)) -%}
+                {%- set given = dict({'column_name': declaration.column.name} if declaration.column and assay.rule_types()[name].families else {}, **given) -%}
+                {%- do parts.append(assay.described_part(dict(declaration, part=parts | length + 1), name, given)) -%}
             {%- endif -%}
         {%- endfor -%}
     {%- endfor -%}

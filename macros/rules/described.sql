@@ -51,7 +51,7 @@
     {%- do return({
         'all_rules': sorted,
         'rules': sorted | selectattr('level', '==', 'row') | rejectattr('action', '==', 'record') | list,
-        'measured': sorted | selectattr('terms') | list,
+        'measured': sorted | selectattr('measures') | list,
     }) -%}
 {% endmacro %}
 
@@ -69,14 +69,14 @@
     compares:   the lookups' columns whose type must agree with ours
     columns:    the columns that it reads
     numbers:    numbers as YAML gave them
-    terms:      what is measured per delivery, unless counting the rule's failures is enough
-    outcome:    for a composite, SQL that combines those of its terms
+    measures:      what is measured per delivery, unless counting the rule's failures is enough
+    outcome:    for a composite, SQL that combines those of its measures
 -#}
 {% macro plain_rule(name, column) %}
     {%- do return({
         'name': name, 'level': 'row', 'column': column.number if column else 0, 'action': 'reject', 'threshold': none,
         'where': none, 'since': column.since if column else none, 'reason': none, 'reads_text': false,
-        'joins': [], 'steps': [], 'conditions': [], 'lookups': [], 'compares': [], 'columns': [column] if column else [], 'numbers': [], 'terms': [],
+        'joins': [], 'steps': [], 'conditions': [], 'lookups': [], 'compares': [], 'columns': [column] if column else [], 'numbers': [], 'measures': [],
     }) -%}
 {% endmacro %}
 
@@ -86,15 +86,15 @@
     {%- set type_name, given = node.test_metadata.name, dict(node.test_metadata.kwargs) -%}
     {%- do assay.check_rule_config(at, node, dict(assay.common_rule_arguments(), **assay.rule_types()[type_name].arguments)) -%}
     {%- do given.pop('model', none) -%}
-    {%- set scene = {'at': at, 'dataset': dataset, 'nodes': nodes, 'name': node.name, 'part': 0, 'where': node.config.where} -%}
-    {%- set rule = assay.described_part(scene, type_name, given) -%}
+    {%- set declaration = {'at': at, 'dataset': dataset, 'nodes': nodes, 'name': node.name, 'part': 0, 'where': node.config.where} -%}
+    {%- set rule = assay.described_part(declaration, type_name, given) -%}
 
     {%- if rule.level == 'row' and rule.action == 'record' -%}
-        {%- do rule.update(terms=[assay.share_term(rule)]) -%}
-    {%- elif rule.level == 'row' and (rule.terms or rule.threshold is mapping) -%}
+        {%- do rule.update(measures=[assay.share_measure(rule)]) -%}
+    {%- elif rule.level == 'row' and (rule.measures or rule.threshold is mapping) -%}
         {#- Its own failures are counted from the rows' verdicts. -#}
-        {%- set own = dict(assay.share_term(rule), source='verdicts', words='the share that complies') -%}
-        {%- do rule.terms.append(dict(own, limits=[]) if rule.terms else own) -%}
+        {%- set own = dict(assay.share_measure(rule), source='verdicts', words='the share that complies') -%}
+        {%- do rule.measures.append(dict(own, limits=[]) if rule.measures else own) -%}
     {%- endif -%}
     {%- do rule.update(holds=rule.action == 'hold' or rule.action == 'reject' and (rule.threshold is not none or rule.has_thresholds is true)) -%}
     {%- do return(rule) -%}
@@ -102,52 +102,52 @@
 
 
 {#- A whole rule, or one part of a composite, whose `where` it shares. -#}
-{% macro described_part(scene, type_name, given) %}
-    {%- set at = scene.at -%}
+{% macro described_part(declaration, type_name, given) %}
+    {%- set at = declaration.at -%}
     {%- set type = assay.anomaly_type(at, given) if type_name == 'anomaly' else assay.rule_types()[type_name] -%}
-    {%- set arguments = assay.rule_arguments(scene, type_name, type, given) -%}
+    {%- set arguments = assay.rule_arguments(declaration, type_name, type, given) -%}
     {%- set column_name = arguments.get('column_name') -%}
-    {%- set column = assay.named_columns(at, 'column_name', [column_name.strip('"')], scene.dataset.columns)[0] if column_name else none -%}
+    {%- set column = assay.named_columns(at, 'column_name', [column_name.strip('"')], declaration.dataset.columns)[0] if column_name else none -%}
 
-    {%- set rule = assay.plain_rule(scene.name, column) -%}
+    {%- set rule = assay.plain_rule(declaration.name, column) -%}
     {%- do rule.update(type=type_name, level=type.level or 'row', action=arguments.get('action'), since=[rule.since or '', arguments.get('since', '')] | max or none) -%}
     {%- do rule.update(reason=arguments.reason.split() | join(' ') | truncate(300)) if 'reason' in arguments -%}
-    {%- set scene = dict(scene, rule=rule) -%}
+    {%- set declaration = dict(declaration, rule=rule) -%}
     {%- set read_as = 'text' if type.reads_text else arguments.get('read_as') -%}
-    {%- do scene.update(column=assay.column_read_as(scene, column, read_as) if column and read_as else column) -%}
-    {%- if type.families and not (column and scene.column.family in type.families) -%}
+    {%- do declaration.update(column=assay.column_read_as(declaration, column, read_as) if column and read_as else column) -%}
+    {%- if type.families and not (column and declaration.column.family in type.families) -%}
         {%- do assay.refuse(at[0], at[1], 'assay.' ~ type_name ~ (
             ' does not apply to a ' ~ column.type ~ " column. Check the column's `data_type`." if column
-            else ' checks one column. ' ~ ('Give it a `column_name`.' if scene.part else "Put it under that column's `data_tests`.")
+            else ' checks one column. ' ~ ('Give it a `column_name`.' if declaration.part else "Put it under that column's `data_tests`.")
         )) -%}
     {%- endif -%}
-    {%- for text in [scene.where, arguments.get('where')] if text -%}
-        {%- set filter = assay.user_sql(scene, 'where', text) -%}
+    {%- for text in [declaration.where, arguments.get('where')] if text -%}
+        {%- set filter = assay.user_sql(declaration, 'where', text) -%}
         {%- do assay.narrow(rule, filter.sql) -%}
         {%- do rule.update(scope_reads_lookups=true) if filter.has_subquery -%}
         {%- do rule.update(where_reads_rows=true) if filter.columns or '_source_row' in text -%}
     {%- endfor -%}
-    {%- do rule.update(threshold=assay.rule_threshold(scene, arguments.threshold)) if 'threshold' in arguments -%}
+    {%- do rule.update(threshold=assay.rule_threshold(declaration, arguments.threshold)) if 'threshold' in arguments -%}
 
     {%- if rule.level == 'delivery' -%}
-        {%- do rule.terms.append(assay.metric_term(scene, type_name, type, arguments)) -%}
+        {%- do rule.measures.append(assay.metric_measure(declaration, type_name, type, arguments)) -%}
     {%- else -%}
-        {%- do rule.update(assay[type_name ~ '_rule'](scene, arguments)) -%}
+        {%- do rule.update(assay[type_name ~ '_rule'](declaration, arguments)) -%}
     {%- endif -%}
     {%- do rule.update(action=rule.action or rule.default_action or type.action or ('reject' if rule.level == 'row' else 'hold')) -%}
     {%- if rule.level == 'delivery' and rule.action == 'reject' -%}
         {%- do assay.refuse(at[0], at[1], 'it measures a whole delivery, so it has no rows to reject. Set `action` to hold or warn.') -%}
     {%- endif -%}
-    {%- do assay.settle_missing(scene, type, arguments) -%}
+    {%- do assay.settle_missing(declaration, type, arguments) -%}
     {%- do return(rule) -%}
 {% endmacro %}
 
 
 {#- What a missing value, and a cell of only spaces, do to a row rule. -#}
-{% macro settle_missing(scene, type, arguments) %}
-    {%- set rule, column = scene.rule, scene.column -%}
+{% macro settle_missing(declaration, type, arguments) %}
+    {%- set rule, column = declaration.rule, declaration.column -%}
     {%- for key in ['allow_missing', 'allow_spaces'] if key in arguments and (not column or rule.type == 'required' or rule.level != 'row') -%}
-        {%- do assay.refuse(scene.at[0], scene.at[1], '`' ~ key ~ '` has no effect on this rule. Remove it.') -%}
+        {%- do assay.refuse(declaration.at[0], declaration.at[1], '`' ~ key ~ '` has no effect on this rule. Remove it.') -%}
     {%- endfor -%}
     {%- set allows_missing = arguments.get('allow_missing', column and column.optional and type.judges_missing) -%}
     {%- if allows_missing -%}

@@ -1,92 +1,121 @@
 {#- The row rules that look at several columns, at other rows, or at another table. -#}
 
-{% macro expression_rule(scene, arguments) %}
-    {%- set expression = assay.user_sql(scene, 'expression', arguments.expression) -%}
-    {%- do assay.start_with(scene.rule, expression.columns) -%}
+{% test unique_in_delivery(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test exists_in(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test referential_integrity(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test dataset_match(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test expression(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test selected_by(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+
+
+{% macro row_rule_types() %}
+    {%- set matching = {
+        'says': 'a row of {to} matches {subject}', 'action': 'warn',
+        'arguments': {'to': 'text', 'columns': 'texts', 'fields': 'texts'}, 'needs': ['to'],
+    } -%}
     {%- do return({
-        'passes': expression.sql,
-        'complaint': assay.complaint('breaks ' ~ scene.rule.name, expression.columns, scene.column),
+        'unique_in_delivery': {
+            'says': 'no other row of the file has the same {subject}', 'arguments': {'columns': 'texts', 'missing': ['pass', 'compare', 'fail']},
+        },
+        'exists_in': {
+            'says': '{subject} is in {to}', 'families': ['text', 'number', 'time', 'boolean'], 'judges_missing': true,
+            'arguments': {'to': 'text', 'field': 'text', 'ignore_case': 'flag'}, 'needs': ['to'],
+        },
+        'referential_integrity': matching,
+        'dataset_match': matching,
+        'expression': {'says': 'this is true: {expression}', 'arguments': {'expression': 'text'}, 'needs': ['expression']},
+        'selected_by': {'says': 'this query returns {subject}: {sql}', 'arguments': {'sql': 'text', 'columns': 'texts'}, 'needs': ['sql']},
     }) -%}
 {% endmacro %}
 
 
-{% macro unique_in_delivery_rule(scene, arguments) %}
-    {%- set columns = assay.rule_columns(scene, arguments) -%}
+{% macro expression_rule(declaration, arguments) %}
+    {%- set expression = assay.user_sql(declaration, 'expression', arguments.expression) -%}
+    {%- do assay.start_with(declaration.rule, expression.columns) -%}
+    {%- do return({
+        'passes': expression.sql,
+        'complaint': assay.complaint('breaks ' ~ declaration.rule.name, expression.columns, declaration.column),
+    }) -%}
+{% endmacro %}
+
+
+{% macro unique_in_delivery_rule(declaration, arguments) %}
+    {%- set columns = assay.rule_columns(declaration, arguments) -%}
     {%- set values = columns | map(attribute='sql') | list -%}
     {%- set missing = arguments.get('missing', 'pass') -%}
     {%- if missing == 'compare' -%}
-        {%- do assay.narrow(scene.rule, '(' ~ values | join(' is not null or ') ~ ' is not null)') -%}
+        {%- do assay.narrow(declaration.rule, '(' ~ values | join(' is not null or ') ~ ' is not null)') -%}
     {%- endif -%}
-    {%- set join = assay.row_set(scene, 'repeats', [assay.hash_of(values)] if missing == 'compare' else values) -%}
+    {%- set join = assay.row_set(declaration, 'repeats', [assay.hash_of(values)] if missing == 'compare' else values) -%}
     {%- do return({
         'passes': (values | join(' is not null and ') ~ ' is not null and ' if missing == 'fail' else '') ~ '_' ~ join.name ~ ' is null',
-        'joins': [dict(join, scope=assay.rule_scope(scene.rule))],
+        'joins': [dict(join, scope=assay.rule_scope(declaration.rule))],
         'complaint': assay.complaint(
-            ('is incomplete or ' if missing == 'fail' and columns | length > 1 else 'is ') ~ 'repeated in this file', columns, scene.column
+            ('is incomplete or ' if missing == 'fail' and columns | length > 1 else 'is ') ~ 'repeated in this file', columns, declaration.column
         ),
     }) -%}
 {% endmacro %}
 
 
-{% macro selected_by_rule(scene, arguments) %}
-    {%- set columns = assay.rule_columns(scene, arguments, scene.dataset.columns) -%}
+{% macro selected_by_rule(declaration, arguments) %}
+    {%- set columns = assay.rule_columns(declaration, arguments, declaration.dataset.columns) -%}
     {%- set selected = [] -%}
     {%- for column in columns -%}
         {%- do selected.append('try_cast(' ~ column.sql ~ ' as ' ~ column.type ~ ')') -%}
     {%- endfor -%}
     {#- The constant keeps a lone NULL from making the hash NULL. -#}
-    {%- set join = assay.row_set(scene, 'selected', [assay.hash_of(["''"] + selected)]) -%}
+    {%- set join = assay.row_set(declaration, 'selected', [assay.hash_of(["''"] + selected)]) -%}
     {%- do return({
         'passes': '_' ~ join.name ~ ' is not null',
-        'joins': [dict(join, query=assay.user_query(scene, 'sql', arguments.sql))],
+        'joins': [dict(join, query=assay.user_query(declaration, 'sql', arguments.sql))],
         'needs_rows': true,
-        'complaint': assay.complaint('is not among the rows that ' ~ scene.rule.name ~ ' selects', columns, scene.column),
+        'complaint': assay.complaint('is not among the rows that ' ~ declaration.rule.name ~ ' selects', columns, declaration.column),
     }) -%}
 {% endmacro %}
 
 
-{#- Values that are found in each delivery first, and joined back to its rows. See judging/row_sets.sql. -#}
-{% macro row_set(scene, purpose, values) %}
-    {%- set id = local_md5(scene.dataset.name ~ '|' ~ scene.rule.name ~ '|' ~ scene.part)[:8] -%}
+{#- Values that are found in each delivery first, and joined back to its rows. See checking/row_sets.sql. -#}
+{% macro row_set(declaration, purpose, values) %}
+    {%- set id = local_md5(declaration.dataset.name ~ '|' ~ declaration.rule.name ~ '|' ~ declaration.part)[:8] -%}
     {%- do return({'name': purpose ~ '_' ~ id, 'on': values}) -%}
 {% endmacro %}
 
 
-{% macro exists_in_rule(scene, arguments) %}
-    {%- set column = scene.column -%}
+{% macro exists_in_rule(declaration, arguments) %}
+    {%- set column = declaration.column -%}
     {%- set field = arguments.get('field', column.name) -%}
-    {%- set relation, quoted = assay.watch_fields(scene, arguments.to, [field]) -%}
+    {%- set relation, quoted = assay.watch_fields(declaration, arguments.to, [field]) -%}
     {#- The lookup's text is tidied as the delivery's is, or a stray space there would reject good rows. -#}
-    {%- set known = assay.tidy_text('cast(' ~ quoted[0] ~ ' as varchar)') if column.family == 'text' else quoted[0] -%}
+    {%- set known = assay.tidy_text('cast(' ~ quoted[0] ~ ' as varchar)', many=false) if column.family == 'text' else quoted[0] -%}
     {%- set step = modules.re.sub('[^a-z0-9]+', '_', ('known ' ~ assay.short_name(relation) ~ ' ' ~ field ~ ' as ' ~ column.family) | lower).removesuffix('_as_text') -%}
-    {%- do scene.rule.steps.append((step, 'select ' ~ known ~ ' as known\n    from ' ~ relation)) -%}
+    {%- do declaration.rule.steps.append((step, 'select ' ~ known ~ ' as known\n    from ' ~ relation)) -%}
     {%- do return({
-        'passes': assay.comparable(scene, arguments, column.sql) ~ ' in (select ' ~ assay.comparable(scene, arguments, 'known') ~ ' from ' ~ step ~ ')',
+        'passes': assay.comparable(declaration, arguments, column.sql) ~ ' in (select ' ~ assay.comparable(declaration, arguments, 'known') ~ ' from ' ~ step ~ ')',
         'compares': [{'relation': relation, 'field': quoted[0], 'type': column.type}],
         'complaint': assay.complaint('is not in ' ~ assay.short_name(relation) ~ '.' ~ field),
     }) -%}
 {% endmacro %}
 
 
-{% macro referential_integrity_rule(scene, arguments) %}
-    {%- set columns = assay.rule_columns(scene, arguments) -%}
-    {%- set rule = assay.found_in_lookup(scene, arguments, columns) -%}
+{% macro referential_integrity_rule(declaration, arguments) %}
+    {%- set columns = assay.rule_columns(declaration, arguments) -%}
+    {%- set rule = assay.found_in_lookup(declaration, arguments, columns) -%}
     {%- do return(dict(rule, passes=columns | map(attribute='sql') | join(' is not null and ') ~ ' is not null and ' ~ rule.passes)) -%}
 {% endmacro %}
 
 
-{% macro dataset_match_rule(scene, arguments) %}
-    {%- do return(assay.found_in_lookup(scene, arguments, assay.rule_columns(scene, arguments, scene.dataset.columns))) -%}
+{% macro dataset_match_rule(declaration, arguments) %}
+    {%- do return(assay.found_in_lookup(declaration, arguments, assay.rule_columns(declaration, arguments, declaration.dataset.columns))) -%}
 {% endmacro %}
 
 
-{% macro found_in_lookup(scene, arguments, columns) %}
+{% macro found_in_lookup(declaration, arguments, columns) %}
     {%- set fields = arguments.get('fields') or columns | map(attribute='name') | list -%}
     {%- if fields | length != columns | length -%}
-        {%- do assay.refuse(scene.at[0], scene.at[1], '`fields` must name one column of the lookup for each of: '
+        {%- do assay.refuse(declaration.at[0], declaration.at[1], '`fields` must name one column of the lookup for each of: '
             ~ columns | map(attribute='name') | join(', ') ~ '.') -%}
     {%- endif -%}
-    {%- set relation, quoted = assay.watch_fields(scene, arguments.to, fields) -%}
+    {%- set relation, quoted = assay.watch_fields(declaration, arguments.to, fields) -%}
     {%- set own, known = ["''"], ["''"] -%}
     {%- for column, field in zip(columns, quoted) -%}
         {%- do own.append(column.sql if column.family == 'text' else assay.matchable(column, column.sql)) -%}
@@ -94,7 +123,7 @@
     {%- endfor -%}
     {%- do return({
         'passes': assay.hash_of(own) ~ ' in (select ' ~ assay.hash_of(known) ~ ' from ' ~ relation ~ ' as lookup)',
-        'complaint': assay.complaint('has no match in ' ~ assay.short_name(relation), columns, scene.column),
+        'complaint': assay.complaint('has no match in ' ~ assay.short_name(relation), columns, declaration.column),
     }) -%}
 {% endmacro %}
 
@@ -112,31 +141,26 @@
 
 
 {#- The lookup's relation, and these columns of it, quoted. A change to them judges history again. -#}
-{% macro watch_fields(scene, lookup, fields) %}
-    {%- set relation = assay.lookup_relation(scene.at, lookup, scene.nodes) -%}
+{% macro watch_fields(declaration, lookup, fields) %}
+    {%- set relation = assay.lookup_relation(declaration.at, lookup, declaration.nodes) -%}
     {%- set quoted = [] -%}
     {%- for field in fields -%}
         {%- do quoted.append(adapter.quote(field.replace('"', '""'))) -%}
     {%- endfor -%}
-    {%- do scene.rule.lookups.append((relation, quoted)) -%}
+    {%- do declaration.rule.lookups.append((relation, quoted)) -%}
     {%- do return((relation, quoted)) -%}
 {% endmacro %}
 
 
-{% macro short_name(relation) %}
-    {%- do return(relation.split('.')[-1].strip('"')) -%}
-{% endmacro %}
-
-
 {#- The column that the rule stands under, and those that it lists. -#}
-{% macro rule_columns(scene, arguments, default=none) %}
-    {%- set columns = [scene.column] if scene.column else [] -%}
-    {%- do columns.extend(assay.named_columns(scene.at, 'columns', arguments.get('columns', []), scene.dataset.columns)
+{% macro rule_columns(declaration, arguments, default=none) %}
+    {%- set columns = [declaration.column] if declaration.column else [] -%}
+    {%- do columns.extend(assay.named_columns(declaration.at, 'columns', arguments.get('columns', []), declaration.dataset.columns)
         | reject('in', columns) | list) -%}
     {%- if not (columns or default) -%}
-        {%- do assay.refuse(scene.at[0], scene.at[1], "put it under a column's `data_tests`, or list `columns` under `arguments`.") -%}
+        {%- do assay.refuse(declaration.at[0], declaration.at[1], "put it under a column's `data_tests`, or list `columns` under `arguments`.") -%}
     {%- endif -%}
-    {%- do assay.start_with(scene.rule, columns) -%}
+    {%- do assay.start_with(declaration.rule, columns) -%}
     {%- do return(columns or default) -%}
 {% endmacro %}
 

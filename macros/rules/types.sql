@@ -1,8 +1,10 @@
 {#-
-    Every rule type has an entry here or in metrics.sql, and a test in tests.sql. A row rule also has
-    a `<type>_rule` macro.
+    The rule types. All of a type is in one file: values.sql, rows.sql, composites.sql or metrics.sql.
+    There it has a dbt test, an entry in that file's catalogue and, for a row rule, a macro `<type>_rule`.
+    The tests take any argument, so that a misspelt one gets a message that names the fix.
 
-    arguments:      its own arguments and their kinds, of which it `needs` at least one
+    says:           the rule in words, for the docs site
+    arguments:      its own arguments and their kinds (see config/checks.sql), of which it `needs` at least one
     families:       the columns that it applies to; empty if it may also stand on the model
     judges_missing: a missing value breaks it, unless `allow_missing` is set or the column is optional
     reads_text:     it sees a column of any other type as the text that came
@@ -10,38 +12,8 @@
 -#}
 {% macro rule_types() %}
     {%- set memo = assay.memo() -%}
-    {%- if 'rule_types' not in memo -%}
-        {%- do memo.update(rule_types=dict(assay.row_rule_types(), **assay.delivery_rule_types())) -%}
-    {%- endif -%}
+    {%- do memo.update(rule_types=dict(
+        dict(assay.value_rule_types(), **assay.row_rule_types()), **dict(assay.composite_rule_types(), **assay.delivery_rule_types())
+    )) if 'rule_types' not in memo -%}
     {%- do return(memo.rule_types) -%}
-{% endmacro %}
-
-
-{% macro row_rule_types() %}
-    {%- set any = ['text', 'number', 'time', 'boolean'] -%}
-    {%- set value = {'families': any, 'judges_missing': true} -%}
-    {%- set text = dict(value, reads_text=true) -%}
-    {%- set bounds = assay.condition_kinds('value') -%}
-    {%- set read_as = {'read_as': ['text', 'number', 'timestamp']} -%}
-    {%- set listing = dict(value, arguments=dict(read_as, values='values', ignore_case='flag'), needs=['values']) -%}
-    {%- set matching = {'arguments': {'to': 'text', 'columns': 'texts', 'fields': 'texts'}, 'needs': ['to'], 'action': 'warn'} -%}
-    {%- set composite = {'arguments': {'rules': 'values', 'judge': ['rows', 'delivery']}, 'needs': ['rules']} -%}
-    {%- do return({
-        'required': {'arguments': {}, 'families': any},
-        'one_of': listing,
-        'none_of': listing,
-        'range': dict(value, arguments=dict(bounds, **read_as), needs=bounds | list, families=['number', 'time']),
-        'length': dict(text, arguments=assay.condition_kinds('count'), needs=bounds | list),
-        'pattern': dict(text, arguments={'regex': 'text', 'negate': 'flag'}, needs=['regex']),
-        'data_type': dict(text, arguments={'types': 'texts', 'format': 'text', 'negate': 'flag'}, needs=['types']),
-        'freshness': dict(value, arguments=bounds, needs=bounds | list, families=['time', 'text']),
-        'unique_in_delivery': {'arguments': {'columns': 'texts', 'missing': ['pass', 'compare', 'fail']}},
-        'exists_in': dict(value, arguments={'to': 'text', 'field': 'text', 'ignore_case': 'flag'}, needs=['to']),
-        'referential_integrity': matching,
-        'dataset_match': matching,
-        'expression': {'arguments': {'expression': 'text'}, 'needs': ['expression']},
-        'selected_by': {'arguments': {'sql': 'text', 'columns': 'texts'}, 'needs': ['sql']},
-        'all_of': composite,
-        'any_of': composite,
-    }) -%}
 {% endmacro %}

@@ -1,66 +1,99 @@
 {#- The row rules that look at one value. Each returns the fields of `plain_rule` that it sets. -#}
 
-{% macro required_rule(scene, arguments) %}
-    {%- do return({'passes': scene.column.sql ~ ' is not null', 'complaint': assay.complaint('is missing')}) -%}
+{% test required(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test one_of(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test none_of(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test range(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test length(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test pattern(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test data_type(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+{% test freshness(model) %}{{ assay.rule_test(kwargs) }}{% endtest %}
+
+
+{% macro value_rule_types() %}
+    {%- set any = ['text', 'number', 'time', 'boolean'] -%}
+    {%- set value, bounds = {'families': any, 'judges_missing': true}, assay.condition_kinds('value') -%}
+    {%- set text, read_as = dict(value, reads_text=true), {'read_as': ['text', 'number', 'timestamp']} -%}
+    {%- set listing = dict(value, arguments=dict(read_as, values='values', ignore_case='flag'), needs=['values']) -%}
+    {%- do return({
+        'required': {'says': '{subject} has a value', 'arguments': {}, 'families': any},
+        'one_of': dict(listing, says='{subject} is one of {values}'),
+        'none_of': dict(listing, says='{subject} is none of {values}'),
+        'range': dict(value, says='{subject} is {bounds}', arguments=dict(bounds, **read_as), needs=bounds | list, families=['number', 'time']),
+        'length': dict(text, says='the length of {subject} is {bounds}', arguments=assay.condition_kinds('count'), needs=bounds | list),
+        'pattern': dict(text, says='{subject} {does} the pattern {regex}', arguments={'regex': 'text', 'negate': 'flag'}, needs=['regex']),
+        'data_type': dict(
+            text, says='the text of {subject} {does} the type {types}',
+            arguments={'types': 'texts', 'format': 'text', 'negate': 'flag'}, needs=['types'],
+        ),
+        'freshness': dict(
+            value, says='the age of {subject} at landing is {bounds}', arguments=bounds, needs=bounds | list, families=['time', 'text'],
+        ),
+    }) -%}
 {% endmacro %}
 
 
-{% macro one_of_rule(scene, arguments) %}
+{% macro required_rule(declaration, arguments) %}
+    {%- do return({'passes': declaration.column.sql ~ ' is not null', 'complaint': assay.complaint('is missing')}) -%}
+{% endmacro %}
+
+
+{% macro one_of_rule(declaration, arguments) %}
     {%- set values = arguments['values'] -%}
     {%- if not values and not arguments.get('allow_missing') and not arguments.get('allow_spaces') -%}
-        {%- do assay.refuse(scene.at[0], scene.at[1], '`values` is empty. List what is allowed.') -%}
+        {%- do assay.refuse(declaration.at[0], declaration.at[1], '`values` is empty. List what is allowed.') -%}
     {%- endif -%}
     {%- do return({
-        'passes': assay.is_listed(scene, arguments),
+        'passes': assay.is_listed(declaration, arguments),
         'complaint': assay.complaint('is not one of: ' ~ assay.listed(values) if values else 'is not empty'),
     }) -%}
 {% endmacro %}
 
 
-{% macro none_of_rule(scene, arguments) %}
+{% macro none_of_rule(declaration, arguments) %}
     {%- do return({
-        'passes': scene.column.sql ~ ' is not null and not ' ~ assay.is_listed(scene, arguments),
+        'passes': declaration.column.sql ~ ' is not null and not ' ~ assay.is_listed(declaration, arguments),
         'complaint': assay.complaint('is not allowed'),
     }) -%}
 {% endmacro %}
 
 
-{% macro is_listed(scene, arguments) %}
+{% macro is_listed(declaration, arguments) %}
     {%- set listed = [] -%}
     {%- for value in arguments['values'] -%}
-        {%- do listed.append(assay.comparable(scene, arguments, assay.typed_literal(scene, 'values', value))) -%}
+        {%- do listed.append(assay.comparable(declaration, arguments, assay.typed_literal(declaration, 'values', value))) -%}
     {%- endfor -%}
-    {%- do return(assay.comparable(scene, arguments, scene.column.sql) ~ ' in (' ~ listed | join(', ') ~ ')' if listed else 'false') -%}
+    {%- do return(assay.comparable(declaration, arguments, declaration.column.sql) ~ ' in (' ~ listed | join(', ') ~ ')' if listed else 'false') -%}
 {% endmacro %}
 
 
-{% macro comparable(scene, arguments, value) %}
-    {%- if arguments.get('ignore_case') and scene.column.family != 'text' -%}
-        {%- do assay.refuse(scene.at[0], scene.at[1], '`ignore_case` applies only to text. Remove it.') -%}
+{% macro comparable(declaration, arguments, value) %}
+    {%- if arguments.get('ignore_case') and declaration.column.family != 'text' -%}
+        {%- do assay.refuse(declaration.at[0], declaration.at[1], '`ignore_case` applies only to text. Remove it.') -%}
     {%- endif -%}
     {%- do return('lower(' ~ value ~ ')' if arguments.get('ignore_case') else value) -%}
 {% endmacro %}
 
 
-{% macro range_rule(scene, arguments) %}
-    {%- do return(assay.bounded(scene, arguments, scene.column.sql, 'is not {}', 'typed_literal')) -%}
+{% macro range_rule(declaration, arguments) %}
+    {%- do return(assay.bounded(declaration, arguments, declaration.column.sql, 'is not {}', 'typed_literal')) -%}
 {% endmacro %}
 
 
-{% macro length_rule(scene, arguments) %}
-    {%- do return(assay.bounded(scene, arguments, 'length(' ~ scene.column.sql ~ ')', 'is not {} characters long', 'count_literal')) -%}
+{% macro length_rule(declaration, arguments) %}
+    {%- do return(assay.bounded(declaration, arguments, 'length(' ~ declaration.column.sql ~ ')', 'is not {} characters long', 'count_literal')) -%}
 {% endmacro %}
 
 
-{% macro freshness_rule(scene, arguments) %}
-    {%- set column = assay.column_read_as(scene, scene.column, 'timestamp') -%}
+{% macro freshness_rule(declaration, arguments) %}
+    {%- set column = assay.column_read_as(declaration, declaration.column, 'timestamp') -%}
     {%- set age = "date_diff('millisecond', cast({} as timestamp), {})".format(column.sql, assay.local_time('_landed_at', column)) -%}
-    {%- do return(assay.bounded(scene, arguments, age, 'is not {} old', 'duration_literal')) -%}
+    {%- do return(assay.bounded(declaration, arguments, age, 'is not {} old', 'duration_literal')) -%}
 {% endmacro %}
 
 
-{% macro pattern_rule(scene, arguments) %}
-    {%- set test = assay.matches(scene.column.sql, '\\A(?:' ~ assay.checked_pattern(scene.at, 'regex', arguments.regex).regex ~ ')\\z') -%}
+{% macro pattern_rule(declaration, arguments) %}
+    {%- set test = assay.matches(declaration.column.sql, '\\A(?:' ~ assay.checked_pattern(declaration.at, 'regex', arguments.regex).regex ~ ')\\z') -%}
     {%- do return({
         'passes': ('not ' if arguments.negate else '') ~ test,
         'complaint': assay.complaint(('matches ' if arguments.negate else 'does not match ') ~ arguments.regex),
@@ -68,13 +101,13 @@
 {% endmacro %}
 
 
-{% macro data_type_rule(scene, arguments) %}
-    {%- set text, fits = scene.column.sql, [] -%}
+{% macro data_type_rule(declaration, arguments) %}
+    {%- set text, fits = declaration.column.sql, [] -%}
     {%- for name in arguments.types -%}
-        {%- set type = assay.column_type(scene.at, name) -%}
+        {%- set type = assay.column_type(declaration.at, name) -%}
         {#- An offset changes which time it is, and not whether it is one. -#}
         {%- set local = assay.replace_matches(text, '(:[0-9.]+)[-+](?:0[0-9]|1[0-8]):?[0-5][0-9]$', '\\1') if type.type == 'timestamp' else text -%}
-        {%- do fits.append((assay.time_in_format(scene.at, text, arguments['format'])
+        {%- do fits.append((assay.time_in_format(declaration.at, text, arguments['format'])
             if 'format' in arguments and type.family == 'time' else assay.plain_cast(local, type.type)) ~ ' is not null') -%}
     {%- endfor -%}
     {%- do return({
@@ -108,13 +141,13 @@
 
 
 {#- The column as a rule with `read_as` sees it. `given` is NULL where the value counts as missing. -#}
-{% macro column_read_as(scene, column, kind) %}
+{% macro column_read_as(declaration, column, kind) %}
     {%- set family = {'text': 'text', 'number': 'number', 'timestamp': 'time'}[kind] -%}
     {%- if column.family == family -%}
         {%- do return(column) -%}
     {%- endif -%}
     {%- set text = column.sql if column.family == 'text' else '(' ~ assay.tidy_text(assay.shown_text(column)) ~ ')' -%}
-    {%- do scene.rule.update(reads_text=true) if column.family != 'text' -%}
+    {%- do declaration.rule.update(reads_text=true) if column.family != 'text' -%}
     {%- set type = {'text': 'varchar', 'number': 'double', 'timestamp': 'timestamp'}[kind] -%}
     {%- do return(dict(
         column, sql=text if kind == 'text' else assay.plain_cast(text, type), given=text, family=family, type=type, letter_case=none,

@@ -20,10 +20,10 @@
 {% macro with_cleaning(at, column, own) %}
     {#- Rules put their values in lower or upper case. In title case, `map` may have made exceptions. -#}
     {%- set column = dict(column, letter_case=none) if column.letter_case == 'title' else column -%}
-    {%- set scene = {'at': at, 'column': column, 'rule': {'numbers': []}} -%}
+    {%- set declaration = {'at': at, 'column': column, 'rule': {'numbers': []}} -%}
     {%- set added = {} -%}
     {%- do added.update(round=assay.checked_rounding(at, column, own['round'])) if 'round' in own -%}
-    {%- do added.update(default=assay.column_literal(scene, 'default', own.default)) if 'default' in own -%}
+    {%- do added.update(default=assay.column_literal(declaration, 'default', own.default)) if 'default' in own -%}
     {%- do added.update(formats=assay.checked_formats(at, own)) if 'date_format' in own -%}
     {%- if 'expression' in own -%}
         {%- for key in own if key not in ['expression', 'round', 'default', 'since'] -%}
@@ -33,13 +33,13 @@
         {%- do added.update(expression='(' ~ own.expression | trim ~ ('\n' if '--' in own.expression else '') ~ ')') -%}
     {%- elif own.get('letter_case') == 'title' or own | select('in', ['replace', 'extract', 'map', 'date_format']) | first -%}
         {%- set ignores_case = column.family != 'text' or 'letter_case' in own -%}
-        {%- set map = assay.checked_map(scene, own['map'], ignores_case) if 'map' in own else [] -%}
+        {%- set map = assay.checked_map(declaration, own['map'], ignores_case) if 'map' in own else [] -%}
         {%- do added.update(cleaning={
             'steps': assay.text_steps(at, own), 'map': map, 'ignores_case': ignores_case,
             'mapped_words': own.get('map', {}) | map('trim') | map('lower') | list,
         }) -%}
     {%- endif -%}
-    {%- do added.update(numbers=scene.rule.numbers) if scene.rule.numbers -%}
+    {%- do added.update(numbers=declaration.rule.numbers) if declaration.rule.numbers -%}
     {%- do return(dict(column, **added)) -%}
 {% endmacro %}
 
@@ -56,8 +56,8 @@
 {% endmacro %}
 
 
-{% macro checked_map(scene, map, ignores_case) %}
-    {%- set at = scene.at -%}
+{% macro checked_map(declaration, map, ignores_case) %}
+    {%- set at = declaration.at -%}
     {%- if map is not mapping or not map -%}
         {%- do assay.refuse(at[0], at[1], 'write `map` as pairs of a spelling and its meaning, such as {canceled: cancelled}.') -%}
     {%- endif -%}
@@ -67,7 +67,7 @@
         {%- if meaning is none -%}
             {%- do assay.refuse(at[0], at[1], '`map` gives ' ~ text ~ ' no meaning. If it means missing, list it under `null_values`.') -%}
         {%- endif -%}
-        {%- set value = assay.column_literal(scene, 'map: ' ~ text, meaning) -%}
+        {%- set value = assay.column_literal(declaration, 'map: ' ~ text, meaning) -%}
         {%- set column = {'family': 'text', 'letter_case': 'lower' if ignores_case else none} -%}
         {%- set pair = [assay.typed_literal({'at': at, 'column': column}, 'map', text), value] -%}
         {%- if pairs.setdefault(text | lower if ignores_case else text, pair)[1] != value -%}
@@ -80,10 +80,10 @@
 
 
 {#- A value from YAML as a literal of the column's type, which must hold it as it is. -#}
-{% macro column_literal(scene, key, value) %}
-    {%- set column = scene.column -%}
-    {%- do assay.checked_value(scene.at, key, value, 'moment') if column.family == 'time' -%}
-    {%- set literal = assay.typed_literal(scene, key, value) -%}
+{% macro column_literal(declaration, key, value) %}
+    {%- set column = declaration.column -%}
+    {%- do assay.checked_value(declaration.at, key, value, 'moment') if column.family == 'time' -%}
+    {%- set literal = assay.typed_literal(declaration, key, value) -%}
     {%- if column.scale is not none -%}
         {%- set literal = '%.15f' | format(value) if value is float and 'e' in literal else literal -%}
         {%- set whole, _, fraction = literal.partition('.') -%}
@@ -94,7 +94,7 @@
         {%- set fits = column.type != 'date' or literal.endswith(" 00:00:00'") -%}
     {%- endif -%}
     {%- if not fits -%}
-        {%- do assay.refuse(scene.at[0], scene.at[1], '`' ~ key ~ '` is ' ~ value ~ ', which does not fit ' ~ column.type
+        {%- do assay.refuse(declaration.at[0], declaration.at[1], '`' ~ key ~ '` is ' ~ value ~ ', which does not fit ' ~ column.type
             ~ '. Change it, or the `data_type`.') -%}
     {%- endif -%}
     {%- do return('cast(' ~ literal ~ ' as ' ~ column.type ~ ')' if column.scale is not none or column.type == 'date' else literal) -%}

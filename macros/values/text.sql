@@ -24,8 +24,8 @@
 
 
 {#- No-break spaces become spaces and zero-width ones go; then the text is trimmed and put in NFC. Empty is NULL. -#}
-{% macro tidy_text(value) %}
-    {%- do return(adapter.dispatch('tidy_text', 'assay')(value)) -%}
+{% macro tidy_text(value, many=true) %}
+    {%- do return(adapter.dispatch('tidy_text', 'assay')(value, many)) -%}
 {% endmacro %}
 
 

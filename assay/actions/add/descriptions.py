@@ -1,10 +1,8 @@
 """What the docs site says of a drafted dataset's tables and bookkeeping columns."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from assay.actions.sample.models import BRONZE_SCHEMA
-from assay.project.bundle import BUNDLE
 
 _LINEAGE = ["_delivery_id", "_source_file", "_source_row"]
 
@@ -37,6 +35,13 @@ def other_tables(name: str, columns: list[str]) -> Iterator[str]:
         6, *_LINEAGE, "_raw_record", "failure_reasons", "failure_reason", "is_resolved"
     )
     yield ""
+    yield f"  - name: verdicts_{name}"
+    yield f'    description: "{doc("verdicts")}"'
+    yield "    columns:"
+    yield from (f'      - {{name: {column}, description: "{doc("typed")}"}}' for column in columns)
+    yield from _described(6, "_batch", "_delivery", "_source_row", "_is_data", "_is_valid")
+    yield from _described(6, "_failure_reasons", "_warnings")
+    yield ""
     yield "sources:"
     yield "  - name: bronze"
     yield f'    schema: "{BRONZE_SCHEMA}"'
@@ -46,9 +51,3 @@ def other_tables(name: str, columns: list[str]) -> Iterator[str]:
     yield "        columns:"
     yield from (f"          {line}" for line in as_text)
     yield from _described(10, *_LINEAGE, "_landed_at", "_parse_error", "_raw_record")
-
-
-def ledger_file(name: str) -> dict[Path, str]:
-    """Every dataset's ledger has the columns of the example's."""
-    text = (BUNDLE / "models/orders/verdicts_orders.yml").read_text(encoding="utf-8")
-    return {Path(f"verdicts_{name}.yml"): text.replace("verdicts_orders", f"verdicts_{name}")}

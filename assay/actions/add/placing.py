@@ -9,7 +9,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from assay.actions.add.descriptions import ledger_file
 from assay.actions.sample.models import model_files
 from assay.output.errors import CannotRun
 from assay.project.dataset_list import with_dataset
@@ -52,8 +51,7 @@ class Destination:
         _check_name(self.name)
         models = {path.name for path in model_files(self.name)}
         found = (f for folder in self._model_folders() for f in folder.rglob("*.sql"))
-        own = (self.folder / path for path in ledger_file(self.name))
-        for path in (self.yaml_file, *own, *(file for file in found if file.name in models)):
+        for path in (self.yaml_file, *(file for file in found if file.name in models)):
             if os.path.lexists(path):
                 raise CannotRun(
                     f"{self.shown(path)} already exists, and is never overwritten. Choose another "
@@ -82,7 +80,7 @@ class Destination:
         self.check()
         with ExitStack() as undo:
             _make_folder(self.folder, undo)
-            for path, text in {**files, **ledger_file(self.name), **self._lint_file()}.items():
+            for path, text in {**files, **self._lint_file()}.items():
                 with (self.folder / path).open("x", encoding="utf-8") as file:
                     undo.callback((self.folder / path).unlink)
                     file.write(text)

@@ -73,7 +73,7 @@ def _deliveries(dataset: Dataset | None) -> str:
 def _check_same_bronze(engine: Engine, base: Dataset, head: Dataset) -> None:
     """On AWS nothing keeps production from landing a file between the two builds."""
     markers = " union all ".join(
-        f"select delivery_id, decision from {side.tables['verdicts']} where kind = 'delivery'"
+        f"select delivery_id, decision from {side.tables['own_deliveries']}"
         for side in (base, head)
     )
     if engine.fetch(

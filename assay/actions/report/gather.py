@@ -96,22 +96,13 @@ def _deliveries(
         trends[row["delivery_id"]][row["measure"]] = Point(
             row["metric"], row["expected_low"], row["expected_high"], bool(row["is_anomaly"])
         )
-    ledger = dataset.tables["verdicts"]
     sql = f"""
         select
-            deliveries.delivery_id, deliveries.source_file, deliveries.landed_at,
-            deliveries.status, deliveries.reason, rows_read, rows_accepted, rows_rejected,
-            rows_duplicate, rows_held, holding_rule, deliveries.cause, rows_not_data, keys_behind
+            delivery_id, source_file, landed_at, status, reason, rows_read, rows_accepted,
+            rows_rejected, rows_duplicate, rows_held, holding_rule, cause, rows_not_data,
+            keys_behind
         from ({dataset.queries["deliveries"]}) as deliveries
-        inner join {ledger} as marker
-            on marker.kind = 'delivery' and marker.delivery_id = deliveries.delivery_id
-        left join (
-            select delivery, min(rule) as holding_rule
-            from {ledger}
-            where kind = 'rule' and status = 'held'
-            group by delivery
-        ) as holds on holds.delivery = marker.delivery
-        order by marker.delivery
+        order by delivery
     """
     deliveries, keys_behind = [], 0
     for row in fetch(warehouse, sql):

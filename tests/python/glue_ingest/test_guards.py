@@ -67,14 +67,14 @@ def faults(lab):
 
 def test_a_build_stops_until_bronze_is_restored(lab):
     first, undo, last = (f"decisions/00000{number}.json" for number in (1, 2, 3))
-    reused = "sales-000002 (b.csv) is in verdicts_sales, and Bronze now has another delivery"
-    lost = "lost a decision on sales-000002 (b.csv): verdicts_sales knows that it is withdrawn"
+    reused = "sales-000002 (b.csv) is in ledger_sales, and Bronze now has another delivery"
+    lost = "lost a decision on sales-000002 (b.csv): ledger_sales knows that it is withdrawn"
     for files, message in [
         ({MANIFEST: edited(lab, MANIFEST, sha256="0" * 64)}, reused),
         ({MANIFEST: edited(lab, MANIFEST, landed_at="2020-01-01 00:00:00.000")}, reused),
         (dict.fromkeys([first, undo, last]), lost),
         ({last: edited(lab, last, sha256="0" * 64)}, lost),
-        ({undo: None}, "(a.csv): verdicts_sales knows that it is no longer withdrawn"),
+        ({undo: None}, "(a.csv): ledger_sales knows that it is no longer withdrawn"),
         ({last: b""}, "decisions/000003.json is damaged" if lab.target == "local" else lost),
     ]:
         with damaged(lab, files):
@@ -99,7 +99,7 @@ def test_verify_names_each_fault_of_bronze(lab):
         assert sorted(lab.bronze("sales").list(), key=str) == before
     assert changed.startswith(f"{raw} in Bronze, the kept copy of a.csv")
     assert replaced.startswith(f"{ROWS} in Bronze is missing or damaged. To rebuild it")
-    assert lost.startswith("sales-000002 is in verdicts_sales and no longer in Bronze. Restore")
+    assert lost.startswith("sales-000002 is in ledger_sales and no longer in Bronze. Restore")
 
     with damaged(lab, {MANIFEST: b"", "decisions/000001.json": b"{"}):
         assert [fault.split()[0] for fault in faults(lab)] == [MANIFEST, "decisions/000001.json"]
@@ -121,7 +121,7 @@ def test_a_withdrawal_stays_with_its_bytes_when_their_manifest_is_lost(lab):
     lab.bronze("sales").delete(MANIFEST)
     lab.deliver("sales", "c.csv", "id\n4\n")
     lab.land()
-    assert "sales-000002 is in verdicts_sales and no longer in Bronze" in build(lab).expect(1).text
+    assert "sales-000002 is in ledger_sales and no longer in Bronze" in build(lab).expect(1).text
     build(lab, "--full-refresh").expect(0)
     build(lab).expect(0)
     assert lab.tuples("select delivery_id, source_file, status from dq_deliveries order by 1") == [

@@ -114,15 +114,15 @@ def test_a_ledger_of_another_format_is_rebuilt_and_leaves_no_table_behind(new_la
     lab.define("sales", [column("id", "varchar", rule("required"))], key="id")
     lab.deliver("sales", "a.csv", "id\na\nb\nb\n")
     lab.build()
-    checked = (
+    tables = (
         "select table_name from information_schema.tables "
-        "where table_schema = current_schema and table_name like 'checked%'"
+        "where table_schema = current_schema and table_name like '%sales%' order by 1"
     )
-    before = lab.tuples(checked)
+    before = lab.tuples(tables)
     lab.edit("dbt_packages/assay/ledger/ledger.sql", "do return(4)", "do return(5)")
     assert lab.dbt("run").expect(0).nodes["verdicts_sales"].message == "judged 1 delivery"
     assert lab.tuples("select id from silver_sales order by id") == [("a",), ("b",)]
-    assert len(lab.tuples(checked)) == len(before) > 0
+    assert lab.tuples(tables) == before != []
 
 
 def test_a_few_updates_find_their_keys_in_a_long_history(new_lab):

@@ -201,7 +201,7 @@ class TestOnDuckDB:
             sql = next(lab.root.glob(f"target/compiled/**/verdicts_{name}.sql")).read_text()
             one, two = (
                 lab.rows(f"select * from {rows} order by _source_row")
-                for rows in (f"({sql})", f"checked_{name}")
+                for rows in (f"({sql})", f"verdicts_{name}")
             )
             assert one == two
 

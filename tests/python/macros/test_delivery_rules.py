@@ -210,7 +210,7 @@ def test_outcomes_and_metrics(results, number):
 
 
 def test_every_type_passes_and_fails_somewhere(lab):
-    tests = (lab.root / "vendor/assay/rules/tests.sql").read_text()
+    tests = (lab.root / "vendor/assay/rules/metrics.sql").read_text()
     types = {line.split()[2].partition("(")[0] for line in tests.splitlines() if "{% test " in line}
     elsewhere = {"anomaly"}
     for outcome in "PF":

@@ -18,6 +18,8 @@ DATED = {
     "label as the date": (f"{SALES} / Grand Total,,7,40.00", "published", "40", [5]),
     "another language": (f"{SALES} / ,Summe,7,40 / ,Итого:,7,40", "published", "40", [5, 6]),
     "with a date": (f"{SALES} / 2026-03-31,Total,7,40.00", "published", "40", [5]),
+    "a label that is not known": (f"{SALES} / ,Yhteensä,7,40.00", "published", "40", [5]),
+    "a row with no date": (f"{SALES} / ,West,7,12.00", "published", "52", []),
     "no label": (f"{SALES} / ,,7,40.00", "published", "40", [5]),
     "no label, and not the sum": (f"{SALES} / ,,8,41.00", "published", "81", []),
     "too few fields": (f"{SALES} / Total,40.00", "published", "40", [5]),

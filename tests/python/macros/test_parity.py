@@ -164,12 +164,12 @@ def tables(lab):
 
 def test_the_ledger_is_written_once_and_a_run_that_dies_or_loses_leaves_nothing(small):
     def commits():
-        return small.tuples('select count(*) from "verdicts_ids$snapshots"')[0][0]
+        return small.tuples('select count(*) from "ledger_ids$snapshots"')[0][0]
 
     before, names = commits(), tables(small)
     small.deliver("ids", "b.csv", "id\n2\n3\n")
     small.land()
-    merge = f'merge into "awsdatacatalog"."{small.name}"."verdicts_ids" '
+    merge = f'merge into "awsdatacatalog"."{small.name}"."ledger_ids" '
     with small.scope.fail_queries("GENERIC_INTERNAL_ERROR: lost", contains=merge, times=100):
         small.dbt("run", "--select", "verdicts_ids").expect(1)
     assert (ids(small), commits()) == ([1, 2], before)
@@ -197,8 +197,7 @@ def test_the_ledger_is_written_once_and_a_run_that_dies_or_loses_leaves_nothing(
         before + 2,
         sorted(names),
     )
-    checked = next(name for name in names if name.startswith("checked_"))
-    assert small.tuples(f"select count(*) from {checked}") == [(5,)]
+    assert small.tuples("select count(*) from verdicts_ids") == [(5,)]
 
 
 def test_a_pull_request_fails_only_for_its_own_holds_and_may_build_recent_days(small):

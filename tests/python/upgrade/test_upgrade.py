@@ -110,9 +110,10 @@ def test_an_upgrade_stops_before_a_new_check_holds_what_is_published(release, ne
 
     assert "refunds-000002" in lab.assay("release", "payments-000002").expect(2).text
     assert lab.tuples(
-        "select status, substr(decision, 1, 8) from verdicts_payments "
-        "where kind = 'delivery' and delivery = 2"
+        "select status, substr(decision, 1, 8) from deliveries_payments where delivery = 2"
     ) == [("published", "released")]
+    # One dataset is upgraded and the other is not.
+    assert tables(lab, *names) == before
 
     run(lab, "--full-refresh").expect(1 if lab.target == "local" else 0)
     after = tables(lab, *names)

@@ -167,7 +167,7 @@ def test_the_report_follows_a_project_through_its_states(example, monkeypatch):
     assert "not-a-date" not in (example.root / "report.html").read_text()
 
     shutil.rmtree(example.root / "bronze/orders/manifests")
-    assert "The next run would stop orders-000001 is in verdicts_orders" in verdict("--values")
+    assert "The next run would stop orders-000001 is in ledger_orders" in verdict("--values")
     assert "not-a-date" in (example.root / "report.html").read_text()
 
 

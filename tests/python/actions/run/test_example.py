@@ -45,7 +45,7 @@ def test_summary(built):
         '            1  order_total "N/A" is missing\n'
         '            1  ordered_at "not-a-date" is not a date and time\n'
         "  Now       8 rows in silver_orders, 3 in rejected_orders\n\n"
-        "Tests  7 passed, 3 warned\n\n"
+        "Tests  8 passed, 2 warned\n\n"
         'Try: assay query "select * from gold_restaurant_metrics"\n'
         "Published; 3 of 12 rows (25%) were set aside in this run.\n"
     )
@@ -87,11 +87,6 @@ def test_query_formats(built):
 )
 def test_a_bad_query_gets_a_message(built, sql, cause):
     assert cause in built.assay("query", sql).expect(2).err
-
-
-def test_the_compiled_sql_runs_as_it_stands(built):
-    sql = (built.root / "target/compiled/lab/models/orders/verdicts_orders.sql").read_text()
-    assert built.tuples(f"select count(*), count_if(_is_valid) from ({sql})") == [(12, 9)]
 
 
 def copy_of_checkout(folder):
@@ -167,7 +162,7 @@ def test_the_other_tests_can_fail(example):
 
     example.assay("run").expect(0)
     with duckdb.connect(example.root / "warehouse.duckdb") as warehouse:
-        warehouse.execute("delete from checked_orders__clean where order_id = 'O1001'")
+        warehouse.execute("delete from verdicts_orders where order_id = 'O1001'")
     example.deliver("orders", "unjudged.csv", "")
     example.assay("land").expect(1)
     tested = example.dbt("test")

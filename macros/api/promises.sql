@@ -1,0 +1,83 @@
+{#- Singular tests that cover every dataset. Each has a parent that gold lacks, so a failure never skips gold. -#}
+
+{#- Deliveries whose counts do not add up, or differ from what silver and rejected hold. -#}
+{% macro rows_reconcile() %}
+with found (delivery_id, accepted, rejected) as (
+
+    {% for name in assay.dataset_names() -%}
+    select _delivery_id, count(*), 0 from {{ ref('silver_' ~ name) }} group by _delivery_id
+    union all
+    select _delivery_id, 0, count(*) from {{ ref('rejected_' ~ name) }} group by _delivery_id
+    union all
+    {% endfor -%}
+    select '', 0, 0
+
+),
+
+totals as (
+
+    select delivery_id, sum(accepted) as accepted, sum(rejected) as rejected
+    from found
+    group by delivery_id
+
+)
+
+select
+    coalesce(deliveries.delivery_id, totals.delivery_id) as delivery_id,
+    rows_read,
+    rows_accepted,
+    totals.accepted as rows_in_silver,
+    rows_rejected,
+    totals.rejected as rows_in_rejected
+from {{ ref('dq_deliveries') }} as deliveries
+full join totals on totals.delivery_id = deliveries.delivery_id
+where coalesce(totals.accepted, 0) <> coalesce(rows_accepted, 0)
+    or coalesce(totals.rejected, 0) <> coalesce(rows_rejected, 0)
+    or (status in ('published', 'held') and rows_read <> rows_accepted + rows_rejected + rows_duplicate + rows_held)
+{% endmacro %}
+
+
+{#- Deliveries that are held, refused, or landed and not judged. -#}
+{% macro no_delivery_waits() %}
+    {%- set deliveries = ref('dq_deliveries') -%}
+    {%- set sql -%}
+select delivery_id, source_file, status, reason
+from {{ deliveries }}
+where status in ('held', 'refused')
+        {%- if execute and target.name == 'ci' %}
+    and delivery_id in ({{ assay.published_in_production(deliveries) }})
+        {%- endif %}
+        {%- for name in assay.dataset_names() if execute and target.name != 'ci' %}
+
+union all
+
+select delivery_id, source_file, 'not judged', 'it landed after the last `dbt run`'
+from {{ assay.dataset(name).manifests }}
+where sequence > (select coalesce(max(delivery), 0) from {{ assay.dataset(name).deliveries }})
+        {%- endfor %}
+    {%- endset -%}
+    {#- dbt prints only how many rows a test found. -#}
+    {%- if execute and flags.WHICH in ['test', 'build'] -%}
+        {%- for row in assay.fetch(sql ~ '\norder by 1\nlimit 10') -%}
+            {%- set reason = row.reason if assay.shows_values() else assay.cause_of(row.delivery_id) -%}
+            {%- do log(assay.printable(assay.named(row) ~ ' is ' ~ row.status ~ (': ' ~ reason if reason else '')), info=true) -%}
+        {%- endfor -%}
+    {%- endif -%}
+    {{- sql -}}
+{% endmacro %}
+
+
+{#- A delivery's reason with no cell's value, if it has been judged. -#}
+{% macro cause_of(delivery_id) %}
+    {%- set recorded = assay.read_ledger(assay.dataset(delivery_id.rpartition('-')[0])).recorded -%}
+    {%- do return(recorded.values() | selectattr('delivery_id', '==', delivery_id) | map(attribute='cause') | join) -%}
+{% endmacro %}
+
+
+{#- A pull request answers only for the holds that it brings about. -#}
+{% macro published_in_production(deliveries) %}
+    {%- set production = load_relation(deliveries.replace_path(
+        schema=deliveries.schema.replace(target.schema, var('assay_prod_schema', project_name), 1)
+    )) -%}
+    {%- do return('select delivery_id from ' ~ production ~ " where status = 'published'" if production else "''") -%}
+{% endmacro %}

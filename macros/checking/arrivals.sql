@@ -1,0 +1,38 @@
+{#-
+    The view `arrivals_<dataset>`: Bronze's records of the deliveries that are being judged. Every other
+    statement reads it, so their SQL is the same in every run.
+-#}
+{% macro arrivals_query(dataset, deliveries) -%}
+    {%- set present = (deliveries | map(attribute='columns') | unique | join(',')).split(',') | unique | select | list -%}
+    {%- set undeclared = present | reject('in', dataset.columns | map(attribute='name') | list) | list -%}
+select
+    deliveries.*,
+    _source_file,
+    _source_row,
+    _landed_at,
+    _parse_error,
+    _raw_record,
+    {%- for column in dataset.file_columns %}
+    {#- A file from `assay rejects` has an apostrophe before any text that a spreadsheet would run. #}
+    {%- set text = column.sql if 'failure_reason' not in present else 'if(failure_reason is null, ' ~ column.sql ~ ', '
+        ~ assay.replace_matches(column.sql, "^'('*(\\s*[-=+@]|[\\t\\r]))", '\\1') ~ ')' %}
+    {% if column.name not in present -%}
+        cast(null as varchar)
+    {%- elif column.since -%}
+        if(_landed_at >= timestamp '{{ column.since }}', {{ text }}, null)
+    {%- else -%}
+        {{ text }}
+    {%- endif %} as {{ column.sql }},
+    {%- endfor %}
+    {{ assay.joined(assay.identifiers(undeclared), "'|'") if undeclared else 'cast(null as varchar)' }} as _undeclared
+from {{ assay.bronze_rows(dataset, deliveries) }} as records
+inner join (
+    values
+    {%- for delivery in deliveries %}
+        ('{{ delivery.delivery_id }}', {{ delivery.sequence }}, {{ delivery.batch }}, '{{ delivery.separator }}', {{ delivery.rows_read }}){{ ',' if not loop.last }}
+    {%- else %}
+        ('', 0, cast(0 as bigint), ',', 0)
+    {%- endfor %}
+) as deliveries (_delivery_id, _delivery, _batch, _separator, _rows_read)
+    on deliveries._delivery_id = records._delivery_id
+{%- endmacro %}

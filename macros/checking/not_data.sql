@@ -1,0 +1,84 @@
+{#- Rows that are not data: totals, the header again, lines of dashes and closing notes. docs/files.md has the rules. -#}
+
+{#- Patterns for a row's cells, in lower case and joined by bars. -#}
+{% macro not_data_patterns() %}
+    {%- set total = 'totals?|totaux|totale[ns]?|totaal|totalt|summe|summa|somme|gesamt(summe|betrag)?|insgesamt|razem|итого|всего|[合总小][计計]' -%}
+    {%- set before, after = '(^|[|])[^\\p{L}\\p{N}|]*', '[^\\p{L}\\p{N}|]*([|]|$)' -%}
+    {%- do return({
+        'sure': before ~ '((grand|sub|sous)[- ]?(' ~ total ~ ')' ~ after ~ '|(' ~ total ~ '|subtotal)( *:| for | of )|(totals|zwischensumme|gesamtsumme)' ~ after ~ ')',
+        'bare': before ~ '(' ~ total ~ '|sum|suma|som)( *[(][^|]*[)])?' ~ after,
+        'loose': before ~ '((grand |sub-?)?(' ~ total ~ ')[ (]|[^|]* (sub-?)?(total|summe|gesamt)' ~ after ~ ')',
+        'blank': '(^|[|]) *([|]|$)',
+        'dashes': '^[-=_+| ]*[-=_]{2}[-=_+| ]*$',
+        'row_count': '^[|]*[(]?[0-9,]+ (rows?|records?)([(]s[)])?( affected| selected| returned)?[.]?[)]?[|]*$',
+        'lone_words': '^[|]*[^|]*\\p{L}[^|]* [^|]*[|]*$',
+        'note': '^[| *#]*((generated|exported|printed|created|run|downloaded) (on|at|by)|end of |page [0-9]|copyright|©|[\\p{L} ]+: )',
+    }) -%}
+{% endmacro %}
+
+
+{#- The CTEs up to `sorted`, which has a finding for each row that is not data, and a clue for each that may not be. -#}
+{% macro screening_steps(dataset) -%}
+    {%- set patterns, columns = assay.not_data_patterns(), dataset.file_columns -%}
+    {%- set cells, labels = [], [] -%}
+    {%- for column in columns -%}
+        {%- do cells.append(column.sql) -%}
+        {%- do labels.append(column.sql ~ " >= 'A'" if column.family != 'text' else "strpos(lower({0}), 'tota') > 0 or {0} > '' and ({0} not between '0' and '~'"
+            .format(column.sql) ~ " or strpos('sum som ges ins raz zwi', lower(substr(" ~ column.sql ~ ', 1, 3))) > 0)') -%}
+    {%- endfor -%}
+-- A quick look, which leaves few rows: those near either end of a file, and those that may have a label.
+screened as (
+
+    select
+        _batch,
+        _source_row,
+        _parse_error,
+        _source_row <= 110 or _source_row > _rows_read - 10 as is_near_an_end,
+        _source_row > _rows_read - 3 or _source_row = min(_source_row) over (partition by _batch) as is_at_an_end,
+        {%- for name, family in {'texts': 'text', 'dates': 'time'}.items() %}
+        0{% for column in columns if column.family == family %} + if(trim({{ column.sql }}) <> '', 1, 0){% endfor %} as {{ name }},
+        {%- endfor %}
+        lower(coalesce(
+            translate(_raw_record, ',;' || chr(9) || '"', '|||'),
+            {{ assay.joined(cells + ['_undeclared'], "'|'") }}
+        )) as line
+    from arrivals
+    where _source_row <= 110 or _source_row > _rows_read - 10 or _parse_error is not null
+        or strpos(lower(_undeclared), 'total') > 0
+        or {{ labels | join('\n        or ') }}
+
+),
+
+-- A sure label, such as "Total: East", is never a name. A bare one, "Total", may be, and a loose one, "Total Fitness", often is.
+sorted as (
+
+    select
+        _batch,
+        _source_row,
+        case
+            when _parse_error = 'repeats the header' then 'header'
+            when _parse_error = 'is a second header' then 'other_header'
+            when {{ assay.matches('line', patterns.dashes) }} then 'dashes'
+            when {{ assay.matches('line', patterns.row_count) }} then 'note'
+            {%- for kind in ['sure', 'bare', 'lone', 'loose'] %}
+            {%- if kind == 'lone' and columns | length > 1 %}
+            when is_near_an_end and {{ assay.matches('line', patterns.lone_words) }}
+                then if(_parse_error is not null or {{ assay.matches('line', patterns.note) }}, 'lone_note', 'lone_words')
+            {%- elif kind != 'lone' and dataset.find_totals %}
+            when may_be_a_total and {{ assay.matches('line', patterns[kind]) }}
+                then '{{ kind }}_label'
+            {%- endif %}
+            {%- endfor %}
+            {%- if dataset.find_totals and columns | selectattr('family', '==', 'number') | first %}
+            when _parse_error is not null or dates > 0 then null
+            when is_near_an_end and texts = 0 and {{ assay.matches('line', patterns.blank) }} then 'no_label'
+            when is_at_an_end and texts = 1 and {{ assay.matches('line', patterns.blank ~ '|[1-9][0-9.,]{3}') }} then 'unknown_label'
+            {%- endif %}
+        end as finding
+    from (
+        select *, _parse_error is null or {{ assay.matches('line', '^[|]*[^|0-9]*(tota|sum|gesamt)') }} as may_be_a_total
+        from screened
+    ) as lines
+
+)
+{%- endmacro %}

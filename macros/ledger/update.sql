@@ -1,0 +1,99 @@
+{#- The steps of a run that has work. Nothing that a reader sees changes before the commit. -#}
+{% macro update_ledger(dataset, plan) %}
+    {%- set pending = plan.deliveries | selectattr('is_pending') | selectattr('state', '==', 'landed') | list -%}
+    {%- set before = assay.remember_silver(dataset, plan) if plan.cause and plan.ledger.recorded else none -%}
+    {%- do assay.try_user_sql(dataset) if plan.is_replay -%}
+    {%- set work = assay.tables_to_fill(dataset, plan) -%}
+    {%- set changes = assay.start_changes(dataset, plan) -%}
+
+    {%- for group in assay.delivery_groups(pending) if group or plan.is_replay -%}
+        {%- do assay.judge(work, plan.run, group) -%}
+        {%- for job, sql in (assay.result_queries(work, group) if group else []) -%}
+            {%- do assay.stage(job, changes, assay.result_columns(), sql) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {%- do assay.tally_deliveries(work, pending, changes) if pending -%}
+
+    {%- set remeasured = assay.settle_with_outcomes(work, plan, changes) -%}
+    {%- do assay.keep_published_rows(plan) -%}
+    {%- set restated = assay.stage_deliveries(dataset, plan, changes) -%}
+    {%- set rekeyed = assay.compare_keys(work, plan, changes) -%}
+
+    {%- set rejudged = plan.deliveries | selectattr('is_pending') | selectattr('recorded') | map(attribute='sequence') | list -%}
+    {%- set obsolete = ['true'] if plan.is_replay else [
+        "kind = 'dataset'",
+        "kind = 'delivery' and " ~ assay.among('delivery', restated),
+        "kind in ('rule', 'measure') and " ~ assay.among('delivery', rejudged),
+        "kind = 'key' and " ~ assay.among('delivery', rekeyed),
+        "kind = 'rule' and " ~ assay.among('delivery', remeasured)
+            ~ ' and rule in (' ~ assay.literals(dataset.measured | map(attribute='name') | list or ['']) | join(', ') ~ ')',
+    ] -%}
+    {#- From here until the swap silver gives an error, where otherwise it would look empty. -#}
+    {%- set swapped = ['verdicts', 'rejections'] if work.verdicts != dataset.verdicts else [] -%}
+    {%- for role in swapped -%}
+        {%- do assay.drop_table(dataset[role]) -%}
+    {%- endfor -%}
+    {%- do assay.commit_changes(dataset, plan, changes, obsolete) -%}
+    {%- for role in swapped -%}
+        {%- do assay.rename_table(work[role], dataset[role]) -%}
+    {%- endfor -%}
+
+    {%- do assay.drop_table(changes) -%}
+    {%- do assay.drop_old_tables(dataset) if plan.ledger.is_older -%}
+    {%- do assay.sweep(dataset, plan, rejudged) -%}
+    {%- do assay.report_replay(dataset, plan, before) if before -%}
+{% endmacro %}
+
+
+{#-
+    The dataset, with the tables that this run fills. A transaction can empty the usual ones. Without
+    one, other columns need new tables beside those that are being read.
+-#}
+{% macro tables_to_fill(dataset, plan) %}
+    {%- if assay.dialect().has_transactions -%}
+        {%- for role in ['verdicts', 'rejections', 'spellings', 'evidence', 'selections'] if plan.is_replay -%}
+            {%- do assay.drop_table(dataset[role]) -%}
+        {%- endfor -%}
+    {%- elif (load_relation(dataset.verdicts) or load_relation(dataset.rejections))
+        and not (plan.ledger.is_whole and plan.ledger.state.columns_fingerprint == dataset.columns_fingerprint) -%}
+        {%- do return(dict(
+            dataset, verdicts=assay.scratch_name(dataset.verdicts, 'new_' ~ plan.run),
+            rejections=assay.scratch_name(dataset.verdicts, 'rejections_' ~ plan.run), beside=dataset.verdicts,
+        )) -%}
+    {%- endif -%}
+    {%- do return(dataset) -%}
+{% endmacro %}
+
+
+{#- Stages the dataset's row, and that of each delivery which has changed. Returns those deliveries. -#}
+{% macro stage_deliveries(dataset, plan, changes) %}
+    {%- set rows = [] -%}
+    {%- for delivery in plan.deliveries -%}
+        {%- for name in ['status', 'reason', 'rule_hold', 'history_hold', 'decision', 'precedence']
+            if (delivery.is_pending or delivery[name] != delivery.recorded[name]) and not (rows and rows[-1].sequence == delivery.sequence) -%}
+            {%- do rows.append(dict(delivery, kind='delivery', delivery=delivery.sequence, format_version=none)) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {%- do assay.stage_rows(changes, rows + [{
+        'kind': 'dataset', 'format_version': assay.ledger_format_version(), 'last_run': plan.run, 'last_decision': plan.last_decision,
+        'rules_fingerprint': dataset.fingerprint, 'columns_fingerprint': dataset.columns_fingerprint, 'lookups_fingerprint': plan.lookups,
+    }]) -%}
+    {%- do return(rows | map(attribute='delivery') | list) -%}
+{% endmacro %}
+
+
+{#-
+    Clears away rows that were judged again, and whatever a run that died has left. It follows the
+    commit, after which no run that started earlier can still publish.
+-#}
+{% macro sweep(dataset, plan, rejudged) %}
+    {%- set has_transactions, is_old = assay.dialect().has_transactions, ' where _batch < ' ~ assay.batch_of(plan.run, 0) -%}
+    {%- for table in [dataset.verdicts, dataset.rejections, dataset.evidence] if plan.ledger.state and (rejudged or not has_transactions) -%}
+        {%- do assay.run('clear away what no longer counts', 'delete from ' ~ table ~ is_old ~ ' and not ' ~ assay.is_committed(dataset)) -%}
+    {%- endfor -%}
+    {%- for table in [dataset.spellings, dataset.selections]
+        if plan.ledger.state and load_relation(table) and plan.deliveries | selectattr('is_pending') | selectattr('state', '==', 'landed') | first -%}
+        {%- do assay.run("clear away the last run's working", 'delete from ' ~ table ~ is_old) -%}
+    {%- endfor -%}
+    {%- do assay.drop_old_scratch(dataset.verdicts, plan.run) if not has_transactions -%}
+{% endmacro %}

@@ -1,0 +1,34 @@
+{#- On AWS the Glue job registers Bronze. A dataset that a pull request adds has no tables there yet. -#}
+
+{% macro athena__bronze_table(relation, folder) %}
+    {%- do return(relation if load_relation(relation) else '(' ~ assay.no_rows(assay.bronze_fields()[folder]) ~ ')') -%}
+{% endmacro %}
+
+
+{% macro athena__open_bronze(dataset) %}
+    {%- if dataset.manifests is string -%}
+        {%- set message = 'The Glue database ' ~ dataset.bronze.schema ~ ' has no tables for ' ~ dataset.name
+            ~ '. Run `assay aws deploy`, then `assay land --target prod`.' -%}
+        {%- do exceptions.raise_compiler_error(message) if target.name == 'prod' else exceptions.warn(message) -%}
+    {%- endif -%}
+{% endmacro %}
+
+
+{#- A view beside the other tables, so that a query can name them all without a schema. -#}
+{% macro athena__show_bronze(dataset, plan) %}
+    {#- This is a build's first write. -#}
+    {%- do assay.check_folders([dataset.verdicts, dataset.ledger]) -%}
+    {%- set view = dataset.verdicts.replace_path(identifier=dataset.bronze.identifier) -%}
+    {%- if plan.has_work and view.schema != dataset.bronze.schema and load_relation(dataset.bronze) -%}
+        {%- do assay.run('show Bronze', 'create or replace view ' ~ view ~ ' as select * from ' ~ dataset.bronze) -%}
+    {%- endif -%}
+{% endmacro %}
+
+
+{% macro athena__bronze_rows(dataset, deliveries) %}
+    {%- if not deliveries -%}
+        {%- do return('(' ~ assay.no_bronze_rows(dataset) ~ ')') -%}
+    {%- endif -%}
+    {%- set wanted = assay.among('_delivery_id', deliveries | map(attribute='sequence'), "'" ~ dataset.name ~ "-{:06d}'") -%}
+    {%- do return('(select * from ' ~ dataset.bronze ~ ' where ' ~ wanted ~ ')') -%}
+{% endmacro %}

@@ -1,0 +1,78 @@
+{#- Reading Bronze in a way that changes nothing, and can name a damaged file. -#}
+
+{#- A query of the manifests or the decisions, each with its `file`. A damaged one has no fields. -#}
+{% macro bronze_records(dataset, folder) %}
+    {%- do return(adapter.dispatch('bronze_records', 'assay')(dataset, folder, assay.bronze_fields()[folder])) -%}
+{% endmacro %}
+
+
+{% macro duckdb__bronze_records(dataset, folder, fields) -%}
+    {%- set path = 'bronze/' ~ dataset.name ~ '/' ~ folder -%}
+    select
+        '{{ path }}/' || parse_filename(filename) as file,
+        unnest(from_json(if(json_valid(text), text, '{}'), '{{ tojson(fields) }}'))
+    from (select filename, try(decode(content)) as text from read_blob({{ assay.local_path(path, '/[!.]*.json') }}))
+{%- endmacro %}
+
+
+{#- The catalog lacks the newest fields until the job of this version has run. -#}
+{% macro athena__bronze_records(dataset, folder, fields) -%}
+    {%- set table = dataset[folder] -%}
+    {%- set known = [] if table is string else adapter.get_columns_in_relation(table) | map(attribute='name') | list -%}
+    select
+        {%- for name, type in fields.items() %}
+        {{ adapter.quote(name) if name in known else 'cast(null as ' ~ type ~ ')' }} as "{{ name }}",
+        {%- endfor %}
+        {{ '"$path"' if known else "''" }} as file
+    from {{ table }}
+{%- endmacro %}
+
+
+{% macro json_text(value) %}
+    {%- do return(adapter.dispatch('json_text', 'assay')(value)) -%}
+{% endmacro %}
+
+
+{% macro duckdb__json_text(value) %}
+    {%- do return('cast(to_json(' ~ value ~ ') as varchar)') -%}
+{% endmacro %}
+
+
+{% macro athena__json_text(value) %}
+    {%- do return('json_format(cast(' ~ value ~ ' as json))') -%}
+{% endmacro %}
+
+
+{#- Stops at a Parquet file that is not as landing left it, where the engine can tell. -#}
+{% macro check_rows_files(dataset, deliveries) %}
+    {%- do adapter.dispatch('check_rows_files', 'assay')(dataset, deliveries) -%}
+{% endmacro %}
+
+
+{% macro default__check_rows_files(dataset, deliveries) %}
+{% endmacro %}
+
+
+{#- Only a file that is newer than its manifest is opened. -#}
+{% macro duckdb__check_rows_files(dataset, deliveries) %}
+    {%- set root = 'bronze/' ~ dataset.name -%}
+    {%- set sql -%}
+        select parse_path(files.filename)[-2] as id, files.size, files.last_modified > manifests.last_modified as is_touched
+        from read_blob({{ assay.local_path(root ~ '/rows', '/*/rows.parquet') }}) as files
+        inner join read_blob({{ assay.local_path(root ~ '/manifests', '/*.json') }}) as manifests
+            on parse_filename(manifests.filename, true) = parse_path(files.filename)[-2]
+    {%- endset -%}
+    {%- set files = assay.fetch(sql, "list Bronze's files") -%}
+    {%- set by_id = dict(zip(files | map(attribute='id'), files)) -%}
+    {%- for delivery in deliveries if delivery.state == 'landed' -%}
+        {%- set file, path = by_id.get(delivery.delivery_id), root ~ '/rows/' ~ delivery.delivery_id ~ '/rows.parquet' -%}
+        {#- A manifest of format 1 has neither the size nor the hash. -#}
+        {%- if not (file and file.size) or delivery.rows_bytes not in [none, file.size] or (
+            file.is_touched and delivery.is_pending and delivery.rows_sha256 and delivery.rows_sha256
+                != assay.fetch('select sha256(content) as hash from read_blob(' ~ assay.local_path(path) ~ ')', 'check a file that has changed')[0].hash
+        ) -%}
+            {%- do exceptions.raise_compiler_error(path ~ ' is missing or damaged. Nothing was published.'
+                ~ ' Run `assay land` to rebuild it from the kept bytes.') -%}
+        {%- endif -%}
+    {%- endfor -%}
+{% endmacro %}

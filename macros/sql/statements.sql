@@ -1,0 +1,40 @@
+{#- Sending statements. Each is saved first, so the model's file under target/run/ has them all, in order. -#}
+
+{% macro run(job, sql, fetch=false) %}
+    {%- if model.resource_type == 'model' and flags.WHICH in ['run', 'build'] -%}
+        {%- set sent = assay.memo().setdefault('sent by ' ~ model.unique_id, []) -%}
+        {%- do sent.append('-- {}. {}\n\n{};\n'.format(sent | length + 1, job.split() | join(' '), sql | trim)) -%}
+        {%- do write(sent | join('\n\n')) -%}
+    {%- endif -%}
+    {%- do return(adapter.execute(sql, fetch=fetch)[1]) -%}
+{% endmacro %}
+
+
+{#- A query's rows as dicts. -#}
+{% macro fetch(sql, job='read') %}
+    {%- set table = assay.run(job, sql, fetch=true) -%}
+    {%- set rows = [] -%}
+    {%- for row in table.rows -%}
+        {%- do rows.append(dict(zip(table.column_names, row.values()))) -%}
+    {%- endfor -%}
+    {%- do return(rows) -%}
+{% endmacro %}
+
+
+{#- Adds a query's rows to a table, which is made if it is not there. `ids` are columns whose values all differ. -#}
+{% macro append(job, table, sql, ids=[]) %}
+    {%- if not load_relation(table) -%}
+        {%- if not (ids and target.type == 'duckdb') -%}
+            {%- do return(assay.create_table(job, table, sql)) -%}
+        {%- endif -%}
+        {#- Compressing ids would take a sixth of the time that a row costs, to save a few bytes. -#}
+        {%- set columns = [] -%}
+        {%- for column in assay.fetch('describe ' ~ sql, 'find the columns of ' ~ table.identifier) -%}
+            {%- do columns.append(assay.identifier(column.column_name) ~ ' ' ~ column.column_type
+                ~ ' using compression uncompressed' * (column.column_name in ids)) -%}
+        {%- endfor -%}
+        {%- do assay.run('make ' ~ table.identifier, 'create table ' ~ table ~ ' (' ~ columns | join(', ') ~ ')') -%}
+        {%- do adapter.cache_added(table.incorporate(type='table')) -%}
+    {%- endif -%}
+    {%- do assay.run(job, 'insert into ' ~ table ~ '\n' ~ sql) -%}
+{% endmacro %}
