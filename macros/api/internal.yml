@@ -213,6 +213,7 @@ macros:
   - {name: lookup_steps, config: *internal}
   - {name: lookups_fingerprint, config: *internal}
   - {name: lost, config: *internal}
+  - {name: make_bronze_views, config: *internal}
   - {name: matchable, config: *internal}
   - {name: matches, config: *internal}
   - {name: materialization_assay_verdicts_default, config: *internal}

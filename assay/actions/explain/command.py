@@ -9,6 +9,7 @@ from assay.dbt.session import DbtSession
 from assay.output.errors import CannotRun
 from assay.output.terminal import activity, counted, say
 from assay.project import open_project
+from assay.project.bronze_views import update_bronze_views
 from assay.warehouse import Warehouse, fetch, literal, open_warehouse, quoted
 
 _MOST_VERSIONS = 200
@@ -23,6 +24,7 @@ def explain(name: str, key: tuple[str, ...], target: str | None) -> None:
         dataset = dbt.dataset(name)
         _check_key(dataset, key)
         sql = dbt.operation("explain_query", name=name, values=list(key))
+    update_bronze_views(project, f"bronze_{name}")
     with open_warehouse(project) as warehouse:
         versions = fetch(warehouse, sql)
         shown = versions[-_MOST_VERSIONS:]

@@ -5,11 +5,13 @@ import sys
 
 from assay.output.formats import write_csv, write_json, write_table
 from assay.project import Project, open_project
+from assay.project.bronze_views import update_bronze_views
 from assay.warehouse import Rows, Warehouse, open_warehouse
 
 
 def query(sql: str, target: str | None, form: str) -> None:
     project = open_project(target)
+    update_bronze_views(project, sql)
     with open_warehouse(project) as warehouse:
         names, rows = _on_athena(project, warehouse, sql) if project.aws else warehouse.query(sql)
         if form == "csv":

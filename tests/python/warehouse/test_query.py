@@ -1,9 +1,10 @@
 """`assay query`, which must give the same on Athena as on DuckDB."""
 
+import shutil
 from unittest import mock
 
 import pytest
-from harness import AthenaLab, Lab
+from harness import AthenaLab, Lab, order, orders
 
 from assay.output.errors import CannotRun
 from assay.warehouse.athena_statements import read_only
@@ -52,6 +53,24 @@ def test_sql_may_start_with_a_comment(new_lab):
         assert lab.tuples(f"{comment}\nselect 1 = 1 as same") == [(True,)]
     assert "the query is empty" in lab.assay("query", "-- a note").expect(2).err
     assert "--formt" in lab.assay("query", "select 1", "--formt", "csv").expect(2).err
+
+
+def test_bronze_has_one_view_before_a_build_and_in_a_copy_of_the_project(example):
+    sql = "select * from bronze_orders order by _delivery_id, _source_row"
+    example.edit("profiles.yml", "type: duckdb", "type: duckdb\n      schema: shop")
+    example.land()
+    landed = example.rows(sql)
+    assert len(landed) == 12
+    assert "`assay run` first" in example.assay("query", "from silver_orders").expect(2).err
+    example.assay("run").expect(0)
+    assert example.rows(sql) == landed
+
+    example.root = shutil.copytree(example.root, example.root.with_name("it's [a] copy"))
+    example.deliver("orders", "more.csv", orders(order("O2001")))
+    example.land()
+    assert example.rows(sql)[-1]["order_id"] == "O2001"
+    with mock.patch("assay.dbt.session.DbtSession", side_effect=AssertionError("dbt is slow")):
+        assert len(example.rows(sql)) == 13
 
 
 @pytest.mark.aws

@@ -1,0 +1,26 @@
+"""Having dbt make the view of a dataset's Bronze, for a query that cannot wait for a build."""
+
+import glob
+import re
+
+from assay.output.terminal import activity
+from assay.project import Project
+from assay.warehouse import fetch, literal, open_warehouse
+
+
+def update_bronze_views(project: Project, sql: str) -> None:
+    """A view is missing before the first build, and names the old folder after a move."""
+    landed = {
+        name: f"{glob.escape(str(folder))}/*/rows.parquet"
+        for name in re.findall(r"\bbronze_(\w+)", sql.lower())
+        if any((folder := project.root / "bronze" / name / "rows").glob("*/rows.parquet"))
+    }
+    if project.aws or not landed:
+        return
+    with open_warehouse(project) as warehouse:
+        views = "\n".join(view["sql"] for view in fetch(warehouse, "from duckdb_views"))
+    if stale := [name for name, files in landed.items() if literal(files) not in views]:
+        from assay.dbt.session import DbtSession
+
+        with project.lock(), activity() as doing:
+            DbtSession(project, doing).operation("make_bronze_views", names=stale)
