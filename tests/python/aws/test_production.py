@@ -216,7 +216,9 @@ def test_compaction_repeats_until_done_and_changes_no_row(stack, second, compact
     for query in compacted:
         states.setdefault(" ".join(query.sql.split()[:2]), []).append(query.state)
     assert states["vacuum verdicts_orders"] == ["FAILED", "FAILED", "SUCCEEDED"]
-    assert states["optimize verdicts_orders"] == ["SUCCEEDED"]
+    for table in ("verdicts", "ledger", "rejections", "spellings", "evidence"):
+        assert states[f"optimize {table}_orders"] == ["SUCCEEDED"]
+        assert states[f"vacuum {table}_orders"][-1] == "SUCCEEDED"
     assert states["vacuum gold_restaurant_metrics"] == ["SUCCEEDED"]
     assert stack.rows("select * from silver_orders order by 1") == second.tables[0]["silver_orders"]
 
@@ -325,6 +327,8 @@ def test_only_production_decides_and_nobody_takes_a_decision_back(stack):
         ("UpdateTable", "table/{}_bronze/bronze_orders", "Job"),
         ("BatchDeletePartition", "table/{}_bronze/bronze_orders", "Job"),
         ("UpdateTable", "table/{}/verdicts_orders", "Production"),
+        ("UpdateTable", "table/{}/ledger_orders", "Production"),
+        ("GetTable", "table/{}/rejections_orders", "Production Analyst PullRequest Report"),
         ("DeleteTable", "table/{}/gold_restaurant_metrics", "Production"),
         ("DeleteDatabase", "database/{}", ""),
         ("CreateTable", "table/{}_dev_jo/t", "Analyst"),
