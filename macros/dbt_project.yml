@@ -2,7 +2,7 @@
 name: assay
 version: 0.1.0
 require-dbt-version: [">=1.11.0", "<2.0.0"]
-macro-paths: [api, ledger, checking, rules, values, config, sql, reporting, summary]
+macro-paths: [api, ledger, checking, rules, values, config, sql]
 model-paths: []
 test-paths: []
 

@@ -1,5 +1,6 @@
 """What the command needs to know of a dataset. The macros work it out from the YAML."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -28,13 +29,14 @@ class Dataset:
     rules: list[Rule]
     tables: dict[str, str]
     """Quoted names, by role."""
-    queries: dict[str, str]
-    """The SQL behind a run's summary, by what it lists."""
+    key_rule: str = "key_is_consistent"
+    """The name that rows carry when they are rejected for sharing a key."""
+    number_columns: Sequence[str] = ()
 
     @classmethod
     def from_dict(cls, described: dict[str, Any]) -> Self:
-        """The base of a diff may have another version of the macros, which says more."""
-        known = {field.name: described[field.name] for field in fields(cls)}
+        """The base of a diff may have another version of the macros, which says more or less."""
+        known = {f.name: described[f.name] for f in fields(cls) if f.name in described}
         return cls(**known | {"rules": [Rule(**rule) for rule in described["rules"]]})
 
     @property

@@ -44,6 +44,10 @@ class Outcome:
     status: str
     message: str
     failures: int
+    rows_affected: int = 0
+    """For a verdicts model, the deliveries that it judged."""
+    statements: str | None = None
+    """The file of what it sent, if the engine refused the last statement."""
 
 
 class DbtSession:
@@ -55,6 +59,7 @@ class DbtSession:
         self._activity = activity
         self._flags = flags
         self._runner = dbtRunner(callbacks=[self._on_event])
+        self._unanswered: set[str] = set()
         self.notes: list[str] = []
         if project.prepare_packages():
             deps = ["deps", "--project-dir", str(project.root), "--log-level", "none"]
@@ -132,6 +137,10 @@ class DbtSession:
                 status=str(result.status),
                 message=_plain(result.message or ""),
                 failures=result.failures or 0,
+                rows_affected=result.adapter_response.get("rows_affected") or 0,
+                statements=result.node.build_path
+                if result.node.unique_id in self._unanswered
+                else None,
             )
             for result in results
         ]
@@ -153,6 +162,10 @@ class DbtSession:
         if event.info.name == "LogStartLine":
             verb = "Testing" if data.node_info.resource_type == "test" else "Building"
             self._activity.show(f"{verb} {data.node_info.node_name}", data.index - 1, data.total)
+        elif event.info.name == "SQLQuery":
+            self._unanswered.add(data.node_info.unique_id)
+        elif event.info.name == "SQLQueryStatus":
+            self._unanswered.discard(data.node_info.unique_id)
         # What a test logs about deliveries, the summary says better.
         elif event.info.name in _LOGGED and data.node_info.resource_type != "test":
             self.notes.append(data.msg)

@@ -1,1 +1,4 @@
-"""What happened to the deliveries, read from Bronze and the warehouse."""
+"""The one read model of what happened.
+
+It reads a dataset's views, and asks the macros what only they can know. It never reads the ledger.
+"""

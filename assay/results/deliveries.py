@@ -1,10 +1,70 @@
-"""Finding the delivery that a user means."""
+"""A dataset's deliveries, from the view `deliveries_<dataset>`."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
 
+from assay.dbt.dataset import Dataset
 from assay.output.errors import CannotRun
+from assay.warehouse import Warehouse, fetch
 from glue_ingest.bronze.manifest import Manifest
+
+
+@dataclass(frozen=True)
+class Delivery:
+    delivery_id: str
+    source_file: str
+    landed_at: datetime
+    """In UTC, with no zone, as the warehouse has it."""
+    status: str
+    reason: str | None = None
+    cause: str | None = None
+    """The reason, with no cell's value."""
+    reason_code: str | None = None
+    holding_rule: str | None = None
+    decision: str | None = None
+    is_latest: bool = False
+    """Whether the last run that wrote anything judged it."""
+    rows_read: int = 0
+    rows_accepted: int = 0
+    rows_rejected: int = 0
+    rows_duplicate: int = 0
+    rows_held: int = 0
+    rows_not_data: int = 0
+    """Of the rejected rows: totals, repeated headers and notes."""
+    rows_in_conflict: int = 0
+    """Of the rejected rows: valid ones that share a key."""
+    keys_behind: int = 0
+    """Keys that stay at an earlier version, because the newest is invalid."""
+
+    @property
+    def counts(self) -> bool:
+        """The rows of any other delivery are in neither silver nor rejected."""
+        return self.status in ("published", "held")
+
+    @property
+    def waits(self) -> bool:
+        return self.status in ("held", "refused")
+
+    @property
+    def rows_of_data(self) -> int:
+        return self.rows_read - self.rows_not_data
+
+    @property
+    def rows_at_fault(self) -> int:
+        return self.rows_rejected - self.rows_not_data
+
+    @property
+    def rows_valid(self) -> int:
+        return self.rows_read - self.rows_rejected
+
+
+def read_deliveries(warehouse: Warehouse, dataset: Dataset) -> list[Delivery]:
+    """In the order of landing."""
+    columns = ", ".join(field.name for field in fields(Delivery))
+    sql = f"select {columns} from {dataset.tables['own_deliveries']} order by delivery"
+    return [Delivery(**row) for row in fetch(warehouse, sql)]
 
 
 def find_delivery(manifests: Sequence[Manifest], name: str) -> Manifest:

@@ -18,7 +18,8 @@
             'columns': dataset.columns | map(attribute='name') | list,
             'rules': assay.rule_catalogue(dataset),
             'tables': tables,
-            'queries': assay.summary_queries(dataset, tables.deliveries),
+            'key_rule': 'key_is_unique' if dataset.on_duplicate == 'reject' else 'key_is_consistent',
+            'number_columns': dataset.columns | selectattr('family', '==', 'number') | map(attribute='name') | list,
         }) -%}
     {%- endfor -%}
     {%- do return(described) -%}
@@ -44,7 +45,6 @@
             'deliveries': deliveries,
             'losses': assay.bronze_losses(dataset, bronze, ledger),
             'has_ledger': ledger.state is not none,
-            'is_upgrade': ledger.is_older,
         }}) -%}
     {%- endfor -%}
     {%- do return(described) -%}

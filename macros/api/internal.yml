@@ -10,6 +10,7 @@ macros:
   - {name: anomaly_window, config: *internal}
   - {name: any_of_rule, config: *internal}
   - {name: append, config: *internal}
+  - {name: append_builds, config: *internal}
   - {name: array_of, config: *internal}
   - {name: arrivals_query, config: *internal}
   - {name: as_double, config: *internal}
@@ -40,6 +41,8 @@ macros:
   - {name: bronze_records, config: *internal}
   - {name: bronze_rows, config: *internal}
   - {name: bronze_table, config: *internal}
+  - {name: builds_format_version, config: *internal}
+  - {name: builds_table, config: *internal}
   - {name: built_in_checks_in_words, config: *internal}
   - {name: by_column, config: *internal}
   - {name: calendar_days, config: *internal}
@@ -96,7 +99,6 @@ macros:
   - {name: data_rows, config: *internal}
   - {name: data_type_rule, config: *internal}
   - {name: dataset, config: *internal}
-  - {name: dataset_lineage, config: *internal}
   - {name: dataset_match_rule, config: *internal}
   - {name: dataset_names, config: *internal}
   - {name: dataset_nodes, config: *internal}
@@ -122,7 +124,6 @@ macros:
   - {name: described_rule, config: *internal}
   - {name: described_rules, config: *internal}
   - {name: dialect, config: *internal}
-  - {name: downstream_tables, config: *internal}
   - {name: drop_kept_view, config: *internal}
   - {name: drop_old_scratch, config: *internal}
   - {name: drop_old_tables, config: *internal}
@@ -146,7 +147,6 @@ macros:
   - {name: excerpt, config: *internal}
   - {name: exists_in_rule, config: *internal}
   - {name: expected_ranges, config: *internal}
-  - {name: explain_query, config: *internal}
   - {name: expression_rule, config: *internal}
   - {name: extracted_text, config: *internal}
   - {name: fault, config: *internal}
@@ -238,6 +238,7 @@ macros:
   - {name: no_bronze_rows, config: *internal}
   - {name: no_rows, config: *internal}
   - {name: node_definition, config: *internal}
+  - {name: node_inputs, config: *internal}
   - {name: none_of_rule, config: *internal}
   - {name: not_data_patterns, config: *internal}
   - {name: number_cast, config: *internal}
@@ -281,6 +282,7 @@ macros:
   - {name: ratio, config: *internal}
   - {name: raw, config: *internal}
   - {name: read_bronze, config: *internal}
+  - {name: read_builds, config: *internal}
   - {name: read_formats, config: *internal}
   - {name: read_ledger, config: *internal}
   - {name: read_result, config: *internal}
@@ -288,6 +290,7 @@ macros:
   - {name: reason_in_words, config: *internal}
   - {name: recalled, config: *internal}
   - {name: recent_deliveries, config: *internal}
+  - {name: record_results, config: *internal}
   - {name: referential_integrity_rule, config: *internal}
   - {name: refuse, config: *internal}
   - {name: refuse_rounded_seed, config: *internal}
@@ -382,7 +385,6 @@ macros:
   - {name: total, config: *internal}
   - {name: totals_query, config: *internal}
   - {name: touched_by_lookups, config: *internal}
-  - {name: trend_sql, config: *internal}
   - {name: try_user_sql, config: *internal}
   - {name: typed_literal, config: *internal}
   - {name: typed_steps, config: *internal}

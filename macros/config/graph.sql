@@ -66,25 +66,6 @@
 {% endmacro %}
 
 
-{#- By name, the relation of each model that is built from this one, or none if it is not there. -#}
-{% macro downstream_tables(node) %}
-    {%- set models = graph.nodes.values() | selectattr('resource_type', '==', 'model')
-        | rejectattr('config.materialized', '==', 'assay_verdicts') | list -%}
-    {%- set reached, tables = [node.unique_id], {} -%}
-    {#- The list grows as it is walked. -#}
-    {%- for id in reached -%}
-        {%- for child in models if id in child.depends_on.nodes and child.unique_id not in reached -%}
-            {%- do reached.append(child.unique_id) -%}
-            {%- if child.relation_name -%}
-                {%- set is_there = adapter.get_relation(child.database, child.schema, child.alias) -%}
-                {%- do tables.update({child.name: child.relation_name if is_there else none}) -%}
-            {%- endif -%}
-        {%- endfor -%}
-    {%- endfor -%}
-    {%- do return(tables) -%}
-{% endmacro %}
-
-
 {#- dbt needs a model's parents before it has a graph, so the project lists its datasets. -#}
 {% macro dataset_names() %}
     {%- do return(var('assay_datasets', []) or []) -%}

@@ -15,31 +15,6 @@
 {% endmacro %}
 
 
-{#- The ids of all that is built from a dataset, all that those are built from, and their tests. -#}
-{% macro dataset_lineage(nodes) %}
-    {%- set parents, children = {}, {} -%}
-    {%- for id, node in nodes.items() if node.resource_type != 'test' -%}
-        {%- do parents.update({id: assay.parents_of(node)}) -%}
-        {%- for parent in parents[id] -%}
-            {%- do children.setdefault(parent, []).append(id) -%}
-        {%- endfor -%}
-    {%- endfor -%}
-    {%- set reached = nodes.values() | selectattr('config.materialized', '==', 'assay_verdicts') | map(attribute='unique_id') | list -%}
-    {%- for edges in [children, parents] -%}
-        {#- The list grows as it is walked. -#}
-        {%- for id in reached -%}
-            {%- do reached.extend(edges.get(id, []) | reject('in', reached) | list) -%}
-        {%- endfor -%}
-    {%- endfor -%}
-    {%- set tests = [] -%}
-    {%- for id, node in nodes.items() if node.resource_type == 'test' -%}
-        {%- set tested = assay.parents_of(node) -%}
-        {%- do tests.append(id) if not tested or tested | select('in', reached) | first -%}
-    {%- endfor -%}
-    {%- do return(reached | select('in', nodes) | list + tests) -%}
-{% endmacro %}
-
-
 {#- Changes with a node's SQL or rows, its settings, and the macros and project variables that it names. -#}
 {% macro node_definition(node, skipped_vars) %}
     {%- set texts, called = [node.raw_code], node.depends_on.macros | sort -%}

@@ -223,7 +223,8 @@ class AthenaLab(Lab):
         self.edit("profiles.yml", "poll_interval: 0.25", "poll_interval: 0.02")
 
     def environment(self):
-        buckets = {f"ASSAY_{role}_BUCKET": self.name for role in ("SILVER", "GOLD", "ASSETS")}
+        roles = ("BRONZE", "SILVER", "GOLD", "ASSETS")
+        buckets = {f"ASSAY_{role}_BUCKET": self.name for role in roles}
         return buckets | {"ASSAY_WORK_GROUP": "primary", "ASSAY_PULL_REQUEST": "7"}
 
     def bronze(self, dataset):

@@ -14,7 +14,9 @@ from assay.dqdl.syntax import Entry
 from assay.dqdl.tables import Tables
 from assay.dqdl.tests import Test
 from assay.dqdl.translate import Translated
-from assay.warehouse import literal
+from assay.results.deliveries import read_deliveries
+from assay.results.rules import Result, read_results
+from assay.warehouse import literal, open_warehouse
 
 MOST_NAMED = 10
 NOT_DATA_RULE = "row_is_data"
@@ -125,10 +127,11 @@ def _without_condition(test: Test) -> Test:
 
 def read_report(samples: SampleProject, planned: list[Planned], paths: dict[str, Path]) -> Report:
     """`paths` are the files, by their datasets' names."""
-    rows = samples.query("select * from dq_rule_results where dataset = 'input'")
-    results = {row["rule"]: row for row in rows}
+    with open_warehouse(samples.project) as warehouse:
+        (delivery,) = read_deliveries(warehouse, samples.datasets["input"])
+        by_rule = read_results(warehouse, samples.datasets["input"], [delivery.delivery_id])
+    results = {name: each[delivery.delivery_id] for name, each in by_rule.items()}
     outcomes = [_outcome(rule, results) for rule in planned]
-    counts = samples.query("select * from dq_deliveries where dataset = 'input'")[0]
     not_data = samples.query(f"select _source_row from rejected_input where {NOT_DATA} order by 1")
     ours = text_list([NOT_DATA_RULE, *(each.row_rule for each in outcomes if each.row_rule)])
     faults = samples.query(
@@ -138,8 +141,8 @@ def read_report(samples: SampleProject, planned: list[Planned], paths: dict[str,
     return Report(
         [outcome for outcome in outcomes if not outcome.entry.is_analyzer],
         [outcome for outcome in outcomes if outcome.entry.is_analyzer],
-        counts["rows_read"] - len(not_data),
-        counts["rows_rejected"] - len(not_data),
+        delivery.rows_of_data,
+        delivery.rows_at_fault,
         faults[0]["faults"] if faults else 0,
         [(fault["_source_row"], fault["failure_reason"]) for fault in faults],
         [row["_source_row"] for row in not_data],
@@ -160,18 +163,18 @@ def text_list(texts: list[str]) -> str:
     return f"[{', '.join(map(literal, texts))}]::varchar[]"
 
 
-def _outcome(planned: Planned, results: dict[str, dict[str, Any]]) -> Outcome:
+def _outcome(planned: Planned, results: dict[str, Result]) -> Outcome:
     judged = [results[name] for name in planned.judged]
-    verdicts = {result["outcome"] for result in judged}
+    verdicts = {result.outcome for result in judged}
     outcome = next((word for word in ("Failed", "Passed") if word in verdicts), None)
     reasons = [_sentence(str(misfit)) for misfit in planned.rule.misfits]
-    given = (r["reason"] for r in judged if r["outcome"] != "Passed" and r["reason"])
+    given = (r.reason for r in judged if r.outcome != "Passed" and r.reason)
     reasons = reasons or list(dict.fromkeys(_sentence(_EVERY_FAULT.sub("", r)) for r in given))
     metrics: dict[str, float] = {}
     for name, test in planned.measured.items():
-        value = results[name]["metric"]
+        value = results[name].metric
         if test.metric and value is not None and math.isfinite(value):
-            metrics |= _metrics(test, float(value), results[name]["outcome"])
+            metrics |= _metrics(test, float(value), results[name].outcome)
     row_rule = next((name for name, test in planned.judged.items() if test.marks_rows), None)
     reason = " ".join(reasons) if reasons and outcome != "Passed" else None
     return Outcome(planned.rule.entry, outcome, reason, metrics, row_rule)

@@ -10,7 +10,7 @@ from assay.project import Project, open_project
 from assay.project.landing import Arrivals
 from assay.results.decisions import record
 from assay.results.deliveries import find_delivery
-from assay.results.ledger_state import LedgerState, read_ledger_state
+from assay.results.ledger_state import LedgerState, read_ledger_state, read_plans
 from glue_ingest.bronze.decision import Action, read_decisions
 from glue_ingest.bronze.manifest import BronzeError, Manifest, read_manifests
 
@@ -31,7 +31,7 @@ def decide(
             chosen = list(dict.fromkeys(find_delivery(manifests, name) for name in names))
             # All are checked before any is recorded.
             ledgers = read_ledger_state(dbt, (delivery.dataset for delivery in chosen))
-            due = [d for d in chosen if _is_due(ledgers[d.dataset], d, action, undo=undo)]
+            due = [d for d in chosen if _is_due(dbt, ledgers[d.dataset], d, action, undo=undo)]
             for delivery in due:
                 bronze, by = project.bronze(delivery.dataset), _user(project)
                 record(bronze, delivery.delivery_id, action, is_undo=undo, by=by, reason=reason)
@@ -69,7 +69,9 @@ def _user(project: Project) -> str:
         return "a user with no name"
 
 
-def _is_due(state: LedgerState, delivery: Manifest, action: Action, *, undo: bool) -> bool:
+def _is_due(
+    dbt: DbtSession, state: LedgerState, delivery: Manifest, action: Action, *, undo: bool
+) -> bool:
     """Whether there is anything to record. A decision that makes no sense is refused."""
     # A new decision could take a lost one's number, and be overwritten when that is restored.
     if state.losses:
@@ -85,9 +87,7 @@ def _is_due(state: LedgerState, delivery: Manifest, action: Action, *, undo: boo
         raise CannotRun(f"{name} is withdrawn. To bring it back: assay withdraw --undo {id_}")
     if action in decided:
         return False
-    # An upgrade stops before a new check holds what is published, so the status cannot show it.
-    may_be_held = status == "held" or (state.is_upgrade and status in ("published", "replaced"))
-    if action == "release" and not may_be_held:
+    if action == "release" and not _may_be_held(dbt, delivery, status):
         fix = {
             None: "Run `assay run` first, to see whether it is held, and why.",
             "refused": f"Fix the file or the YAML, or leave it out: assay withdraw {id_}",
@@ -95,3 +95,11 @@ def _is_due(state: LedgerState, delivery: Manifest, action: Action, *, undo: boo
         }.get(status, "")
         raise CannotRun(f"{name} is {status or 'not judged yet'}, not held. {fix}".strip())
     return True
+
+
+def _may_be_held(dbt: DbtSession, delivery: Manifest, status: str | None) -> bool:
+    """A run stops before it holds a published file, so the status cannot show that hold."""
+    if status not in ("published", "replaced"):
+        return status == "held"
+    plan = read_plans(dbt, [delivery.dataset])[delivery.dataset]
+    return plan.deliveries[delivery.delivery_id].is_pending

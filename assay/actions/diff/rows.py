@@ -153,9 +153,10 @@ def _plain_reasons(engine: Engine, base: Dataset | None, head: Dataset | None) -
     return {
         row["delivery_id"]: row["cause"]
         for side in filter(None, (base, head))
-        for row in engine.fetch(side.queries["deliveries"])
-        # A base with older macros has none.
-        if row.get("cause") and (side is base or row["status"] != "published")
+        # A base with older macros has no such view.
+        if (view := side.tables.get("own_deliveries"))
+        for row in engine.fetch(f"select delivery_id, status, cause from {view}")
+        if row["cause"] and (side is base or row["status"] != "published")
     }
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from functools import partial
 from typing import Any
 
 from assay.dbt.dataset import Dataset
@@ -10,6 +11,8 @@ from assay.output.errors import CannotRun
 from assay.output.terminal import activity, counted, say
 from assay.project import open_project
 from assay.project.bronze_views import update_bronze_views
+from assay.results.deliveries import Delivery, read_deliveries
+from assay.results.jinja import ask
 from assay.warehouse import Warehouse, fetch, literal, open_warehouse, quoted
 
 _MOST_VERSIONS = 200
@@ -23,37 +26,35 @@ def explain(name: str, key: tuple[str, ...], target: str | None) -> None:
         dbt = DbtSession(project, doing)
         dataset = dbt.dataset(name)
         _check_key(dataset, key)
-        sql = dbt.operation("explain_query", name=name, values=list(key))
+        sql = ask(dbt, "rows_of_key", name=name, key=list(key))
     update_bronze_views(project, f"bronze_{name}")
     with open_warehouse(project) as warehouse:
         versions = fetch(warehouse, sql)
         shown = versions[-_MOST_VERSIONS:]
         records = _records(warehouse, dataset, shown)
-        refused = fetch(
-            warehouse,
-            f"select delivery_id, source_file from {dataset.tables['deliveries']} "
-            f"where dataset = {literal(name)} and status = 'refused' order by delivery_id",
-        )
+        deliveries = {d.delivery_id: d for d in read_deliveries(warehouse, dataset)}
 
-    is_published = any(_verdict(version)[0] == "accepted" for version in versions)
+    verdict_of = partial(_verdict, deliveries)
+    is_published = any(verdict_of(version)[0] == "accepted" for version in versions)
     where = f"is {'' if is_published else 'not '}in silver_{name}"
     found = f"It is on {counted(len(versions), 'row')}." if versions else "No delivery has it."
     say((", ".join(key), "bold"), f" {where}. {found}")
     if len(shown) < len(versions):
         say(f"The last {len(shown)} follow.")
     for version in shown:
-        verdict, style, why = _verdict(version)
+        verdict, style, why = verdict_of(version)
         say()
         say(
-            f"{version['source_file']}, row {version['source_row']}",
+            f"{deliveries[version['delivery_id']].source_file}, row {version['source_row']}",
             (f"  {version['delivery_id']}", "dim"),
         )
         say("  ", records[version["delivery_id"], version["source_row"]])
         say("  ", (verdict, style), f": {why}" if why else "")
         if version["warnings"]:
-            say("  ", ("warnings", "yellow"), f": {version['warnings']}")
+            say("  ", ("warnings", "yellow"), f": {', '.join(version['warnings'])}")
+    refused = [delivery for delivery in deliveries.values() if delivery.status == "refused"]
     if refused and not is_published:
-        files = ", ".join(f"{d['source_file']} ({d['delivery_id']})" for d in refused[-5:])
+        files = ", ".join(f"{d.source_file} ({d.delivery_id})" for d in refused[-5:])
         say()
         say(f"It may be in a file that was refused, and so not searched: {files}.")
 
@@ -71,17 +72,17 @@ def _check_key(dataset: Dataset, key: tuple[str, ...]) -> None:
         )
 
 
-def _verdict(version: Row) -> tuple[str, str, str]:
+def _verdict(deliveries: dict[str, Delivery], version: Row) -> tuple[str, str, str]:
     """What became of a row, a style to show that in, and why."""
-    status, failure = version["status"], version["failure_reason"]
-    if status not in ("published", "held"):
+    delivery, failure = deliveries[version["delivery_id"]], version["failure_reason"]
+    if not delivery.counts:
         fault = f"; also invalid: {failure}" if failure else ""
-        return status, "dim", f"its delivery was {version['delivery_reason']}{fault}"
+        return delivery.status, "dim", f"its delivery was {delivery.reason}{fault}"
     if failure:
         return "rejected", "red", failure
-    if status == "held":
-        return "held", "yellow", version["delivery_reason"]
-    if version["outcome"] == "duplicate":
+    if delivery.status == "held":
+        return "held", "yellow", delivery.reason or ""
+    if version["key_outcome"] == "duplicate":
         return "duplicate", "dim", "a copy of the accepted row, or a version that it supersedes"
     return "accepted", "green", ""
 

@@ -36,12 +36,17 @@ def rejects(
         sources = fetch(
             warehouse,
             "select _delivery_id, count(*) as size, count(_raw_record) as malformed, "
-            "count_if(failure_reason like '%set decimal_mark%') as doubtful "
-            f"from {dataset.tables['rejected']} where {wanted} group by _delivery_id",
+            f"failure_reasons from {dataset.tables['rejected']} where {wanted} "
+            "group by _delivery_id, failure_reasons",
         )
         # Semicolons keep 1.500 in doubt, where in a comma-separated file it would be read as 1.5.
         with_semicolons = {m.delivery_id for m in manifests if m.separator == ";"}
-        in_doubt = any(s["doubtful"] or s["_delivery_id"] in with_semicolons for s in sources)
+        doubts = {f"{column}_is_unambiguous" for column in dataset.number_columns}
+        in_doubt = any(
+            doubts.intersection(source["failure_reasons"])
+            or source["_delivery_id"] in with_semicolons
+            for source in sources
+        )
         has_malformed = any(source["malformed"] for source in sources)
         names, rows = _rows(warehouse, dataset, wanted, has_malformed)
         separator = ";" if in_doubt else ","

@@ -3,17 +3,18 @@
 from datetime import timedelta
 from typing import Any
 
-from assay.actions.report.facts import Delivery, Facts, Point, Result, RuleHistory
+from assay.actions.report.facts import DatedDelivery, Facts, RuleHistory
 from assay.output.terminal import printable
 from assay.output.wording import clipped, day
 from assay.results.profiling.facts import finite
+from assay.results.rules import Result
 
 Chart = dict[str, Any]
 
 _MOST_SLOTS = 800
 
 
-def with_gaps(facts: Facts, newest: list[Delivery], most: int) -> list[Delivery]:
+def with_gaps(facts: Facts, newest: list[DatedDelivery], most: int) -> list[DatedDelivery]:
     """These counted files and, by day, those that explain what is missing among them."""
     filled = {d.day for d in newest}
     gaps = [
@@ -25,37 +26,37 @@ def with_gaps(facts: Facts, newest: list[Delivery], most: int) -> list[Delivery]
     return sorted(newest + gaps[-most:], key=lambda d: d.day)
 
 
-def slots(deliveries: list[Delivery]) -> tuple[Chart, list[Delivery | None]]:
-    """An axis and what stands on it. A day with no file leaves a gap, where there is room."""
-    by_day: dict[Any, list[Delivery | None]] = {}
+def slots(deliveries: list[DatedDelivery]) -> tuple[Chart, list[DatedDelivery | None]]:
+    """An axis and the deliveries on it. A day with no file leaves a gap, where there is room."""
+    by_day: dict[Any, list[DatedDelivery | None]] = {}
     for delivery in deliveries:
         by_day.setdefault(delivery.day, []).append(delivery)
     first, span = deliveries[0].day, (deliveries[-1].day - deliveries[0].day).days + 1
     has_room = span <= min(_MOST_SLOTS, 4 * len(by_day))
     days = [first + timedelta(n) for n in range(span)] if has_room else list(by_day)
-    placed = [(when, d) for when in days for d in by_day.get(when) or [None]]
+    on_axis = [(when, d) for when in days for d in by_day.get(when) or [None]]
     axis = {
-        "days": [day(when) for when, _ in placed],
-        "files": [d and printable(clipped(d.source_file, 60)) for _, d in placed],
-        "gaps": {at: d.status for at, (_, d) in enumerate(placed) if d and not d.counts},
+        "days": [day(when) for when, _ in on_axis],
+        "files": [d and printable(clipped(d.source_file, 60)) for _, d in on_axis],
+        "gaps": {at: d.status for at, (_, d) in enumerate(on_axis) if d and not d.counts},
     }
-    return axis, [delivery for _, delivery in placed]
+    return axis, [delivery for _, delivery in on_axis]
 
 
-def trend_chart(placed: list[Delivery | None], measure: str) -> Chart:
-    points = [d.trend.get(measure) if d else None for d in placed]
+def trend_chart(on_axis: list[DatedDelivery | None], measure: str) -> Chart:
+    points = [d.trend.get(measure) if d else None for d in on_axis]
     return _series(points) | {
         "kind": "bar" if measure == "rows_read" else "line",
         "name": "Rows read" if measure == "rows_read" else "Pass rate",
         "isShare": measure == "pass_rate",
         "markName": "Anomaly",
-        "marked": [index for index, point in enumerate(points) if point and point.is_anomaly],
-        "held": [index for index, d in enumerate(placed) if d and d.status == "held"],
+        "marked": [index for index, point in enumerate(points) if point and point.has_failed],
+        "held": [index for index, d in enumerate(on_axis) if d and d.status == "held"],
     }
 
 
-def rule_chart(placed: list[Delivery | None], history: RuleHistory) -> Chart | None:
-    results = [history.results.get(d.delivery_id) if d else None for d in placed]
+def rule_chart(on_axis: list[DatedDelivery | None], history: RuleHistory) -> Chart | None:
+    results = [history.results.get(d.delivery_id) if d else None for d in on_axis]
     if sum(result is not None and result.metric is not None for result in results) < 2:
         return None
     is_share = history.rule.level == "row"
@@ -64,16 +65,16 @@ def rule_chart(placed: list[Delivery | None], history: RuleHistory) -> Chart | N
         "name": "Rows that comply" if is_share else "Metric",
         "isShare": is_share,
         "markName": "Failed",
-        "marked": [index for index, r in enumerate(results) if r and r.outcome == "Failed"],
+        "marked": [index for index, r in enumerate(results) if r and r.has_failed],
         "held": [],
     }
 
 
-def largest_rejected_share(deliveries: list[Delivery]) -> float:
-    return max(d.rows_rejected / (d.rows_read or 1) for d in deliveries)
+def largest_rejected_share(deliveries: list[DatedDelivery]) -> float:
+    return max(d.rows_at_fault / (d.rows_read or 1) for d in deliveries)
 
 
-def strip_bar(history: RuleHistory, delivery: Delivery, tallest: float) -> tuple[str, int]:
+def strip_bar(history: RuleHistory, delivery: DatedDelivery, tallest: float) -> tuple[str, int]:
     """A CSS class for passed, rejected rows or failed, and any height of its own in percent."""
     rule, result = history.rule, history.results.get(delivery.delivery_id)
     if result is None or result.outcome is None:
@@ -85,7 +86,7 @@ def strip_bar(history: RuleHistory, delivery: Delivery, tallest: float) -> tuple
     return "r", round(30 + 70 * min((1 - (result.metric or 0)) / tallest, 1))
 
 
-def _series(points: list[Point | None] | list[Result | None]) -> Chart:
+def _series(points: list[Result | None]) -> Chart:
     fields = {"values": "metric", "low": "expected_low", "high": "expected_high"}
     series = {
         name: [_plotted(getattr(point, field)) if point else None for point in points]

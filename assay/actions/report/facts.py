@@ -1,76 +1,36 @@
 """What a report says, before it is worded or drawn."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from assay.dbt.dataset import Dataset, Rule
+from assay.results.builds import BuildStatus
+from assay.results.deliveries import Delivery
+from assay.results.figures import Figures
 from assay.results.profiling import Profile
-from assay.results.standing import Standing
+from assay.results.rules import Result, Totals
 
 
-@dataclass(frozen=True)
-class Point:
-    """One measure of one delivery, with the range that earlier deliveries lead one to expect."""
-
-    metric: float | None
-    expected_low: float | None
-    expected_high: float | None
-    is_anomaly: bool
-
-
-@dataclass(frozen=True)
-class Delivery:
-    delivery_id: str
-    source_file: str
-    landed_at: datetime
-    status: str
-    reason: str | None
-    rows_read: int
-    rows_accepted: int
-    rows_rejected: int
-    rows_duplicate: int
-    rows_held: int
-    holding_rule: str | None
-    cause: str | None
-    """The reason, with no cell's value."""
+@dataclass(frozen=True, kw_only=True)
+class DatedDelivery(Delivery):
     day: date
-    trend: dict[str, Point]
-    """By measure: `rows_read` and `pass_rate`."""
-    rows_not_data: int = 0
-    """Of the rejected rows: totals, repeated headers and notes, which are no fault."""
+    trend: dict[str, Result]
+    """By measure: `rows_read` and `pass_rate`. One that is out of its range has failed."""
 
     @property
-    def counts(self) -> bool:
-        return self.status in ("published", "held")
-
-    @property
-    def anomalies(self) -> dict[str, Point]:
-        return {measure: point for measure, point in self.trend.items() if point.is_anomaly}
-
-
-@dataclass(frozen=True)
-class Result:
-    outcome: str | None
-    metric: float | None
-    expected_low: float | None
-    expected_high: float | None
+    def anomalies(self) -> dict[str, Result]:
+        return {measure: result for measure, result in self.trend.items() if result.has_failed}
 
 
 @dataclass(frozen=True)
 class RuleHistory:
     rule: Rule
-    deliveries: int = 0
-    """Those in which it passed or failed."""
-    failures: int = 0
-    rows_failed: int | None = None
+    totals: Totals = field(default_factory=Totals)
     latest_failures: int = 0
     """In the published deliveries of the latest landing day."""
     is_holding: bool = False
     """Whether a file is held for it now."""
-    last_failed_in: str | None = None
-    last_reason: str | None = None
     results: dict[str, Result] = field(default_factory=dict)
     """By delivery id, for the newest deliveries."""
 
@@ -125,35 +85,34 @@ class Facts:
     dataset: Dataset
     is_built: bool
     backlog: Backlog
-    deliveries: list[Delivery] = field(default_factory=list)
+    deliveries: list[DatedDelivery] = field(default_factory=list)
     """In the order of landing."""
     freshness: dict[str, timedelta] = field(default_factory=dict)
     """The source's `warn_after` and `error_after`, where they are set."""
     rules: list[RuleHistory] = field(default_factory=list)
     rejected: Sample = field(default_factory=Sample)
-    keys_behind: int = 0
     downstream: dict[str, int | None] = field(default_factory=dict)
     """The size of each model that is built from silver, if it is known."""
     profile: Profile | None = None
 
     @cached_property
-    def counted(self) -> list[Delivery]:
+    def counted(self) -> list[DatedDelivery]:
         """The published and held deliveries, by their day."""
         return sorted((d for d in self.deliveries if d.counts), key=lambda d: d.day)
 
     @cached_property
-    def latest(self) -> list[Delivery]:
+    def latest(self) -> list[DatedDelivery]:
         """Those that landed on the same day as the newest: what "today's data" means."""
         newest = max((d.landed_at.date() for d in self.counted), default=None)
         return [d for d in self.counted if d.landed_at.date() == newest]
 
     @cached_property
-    def waiting(self) -> list[Delivery]:
-        return [d for d in reversed(self.deliveries) if d.status in ("held", "refused")]
+    def waiting(self) -> list[DatedDelivery]:
+        return [d for d in reversed(self.deliveries) if d.waits]
 
     @property
-    def statuses(self) -> Counter[str]:
-        return Counter(d.status for d in self.deliveries)
+    def figures(self) -> Figures:
+        return Figures(self.deliveries)
 
 
 @dataclass(frozen=True)
@@ -164,12 +123,7 @@ class Report:
     decision_flag: str
     made_at: datetime
     datasets: list[Facts]
-    standing: Standing | None
+    builds: BuildStatus | None
     obstacle: str | None
     """The error that the next run would stop with."""
     has_values: bool = True
-
-
-def rows_of(deliveries: list[Delivery]) -> dict[str, int]:
-    kinds = ("read", "accepted", "rejected", "duplicate", "held", "not_data")
-    return {kind: sum(getattr(d, f"rows_{kind}") for d in deliveries) for kind in kinds}

@@ -1,23 +1,25 @@
-"""Files that have arrived on this machine and are not in Bronze yet."""
-
-import hashlib
+"""Files that have arrived and are not in Bronze yet."""
 
 from assay.dbt.dataset import Dataset
 from assay.project import Project
 from glue_ingest.bronze.inbox import source_file, survey
+from glue_ingest.bronze.kept import sha256_of
 from glue_ingest.bronze.manifest import Manifest, read_manifests
 from glue_ingest.bronze.seen import read_seen
-from glue_ingest.bronze.store import Entry, LocalStore
+from glue_ingest.bronze.store import Entry, LocalStore, Store
 
 
 def unlanded_files(project: Project, dataset: Dataset) -> list[str]:
+    inbox: Store = LocalStore(project.root / "inbox" / dataset.name)
     if project.aws:
-        return []
-    inbox, bronze = LocalStore(project.root / "inbox" / dataset.name), project.bronze(dataset.name)
+        inbox = project.aws.store("BronzeBucket", f"inbox/{dataset.name}/")
+    bronze = project.bronze(dataset.name)
     files, skipped = survey(inbox)
     tokens = {path: token for path, (token, _) in read_seen(bronze).items()}
     touched = [entry for entry in files if tokens.get(entry.path) != entry.token]
-    landed = {m.source_file: m for m in read_manifests(bronze)} if touched else {}
+    # On AWS only the Glue job may read the inbox, so there a file's bytes are not compared.
+    manifests = read_manifests(bronze) if touched and not project.aws else []
+    landed = {manifest.source_file: manifest for manifest in manifests}
     return [path for path, _ in skipped] + [
         source_file(entry)
         for entry in touched
@@ -25,8 +27,7 @@ def unlanded_files(project: Project, dataset: Dataset) -> list[str]:
     ]
 
 
-def _has_same_bytes(inbox: LocalStore, entry: Entry, landed: Manifest | None) -> bool:
+def _has_same_bytes(inbox: Store, entry: Entry, landed: Manifest | None) -> bool:
     if landed is None or landed.size_bytes != entry.size:
         return False
-    with (inbox.root / entry.path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == landed.sha256
+    return sha256_of(inbox, entry.path) == landed.sha256

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from assay.actions.report import charts, profiles, verdict
-from assay.actions.report.facts import Report, rows_of
+from assay.actions.report.facts import Report
 from assay.actions.report.rules import NEWEST_DELIVERIES
 from assay.output import wording
 from assay.output.terminal import counted, printable
@@ -71,7 +71,6 @@ def _environment() -> Environment:
         "charts": charts,
         "profiles": profiles,
         "verdicts": verdict,
-        "rows_of": rows_of,
         "NEWEST_DELIVERIES": NEWEST_DELIVERIES,
         "assets": _assets(),
     }

@@ -6,7 +6,8 @@ that the ledger keeps beside it.
 
 from dataclasses import replace
 
-from assay.actions.report.facts import Cell, Facts, RejectedRow, Report, Result, RuleHistory
+from assay.actions.report.facts import Cell, Facts, RejectedRow, Report, RuleHistory
+from assay.results.rules import Result
 
 # Any other metric, such as a maximum or a sum, can be one row's value.
 _COUNTING_METRICS = {
@@ -35,10 +36,16 @@ def _dataset(facts: Facts) -> Facts:
 
 
 def _history(history: RuleHistory) -> RuleHistory:
-    rule, results = history.rule, history.results
-    if rule.level != "row" and rule.definition.get("metric", rule.type) not in _COUNTING_METRICS:
-        results = {name: Result(r.outcome, None, None, None) for name, r in results.items()}
-    return replace(history, last_reason=None, results=results)
+    rule = history.rule
+    counts = rule.level == "row" or rule.definition.get("metric", rule.type) in _COUNTING_METRICS
+    return replace(
+        history,
+        totals=replace(history.totals, last_reason=None),
+        results={
+            id: replace(result, reason=None) if counts else Result(result.outcome, None)
+            for id, result in history.results.items()
+        },
+    )
 
 
 def _row(row: RejectedRow) -> RejectedRow:

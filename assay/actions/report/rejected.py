@@ -1,6 +1,6 @@
 """A sample of the rejected rows, with the cells at fault."""
 
-from assay.actions.report.facts import Cell, Facts, RejectedRow, Sample, rows_of
+from assay.actions.report.facts import Cell, Facts, RejectedRow, Sample
 from assay.actions.report.faults import columns_at_fault, rule_named
 from assay.warehouse import Warehouse, fetch, literal, quoted
 
@@ -12,7 +12,7 @@ _LONGEST_REASON = 400
 
 def sample_rejected(warehouse: Warehouse, facts: Facts) -> Sample:
     """The latest day's rows come first, and each kind of fault takes its turn."""
-    if not rows_of(facts.counted)["rejected"]:
+    if not facts.figures.rows("rejected"):
         return Sample()
     dataset, table = facts.dataset, facts.dataset.tables["rejected"]
     # The YAML may have gained columns since the last run.

@@ -1,10 +1,11 @@
 """How each rule has fared."""
 
-from collections import defaultdict
+from dataclasses import replace
 
-from assay.actions.report.facts import Facts, Result, RuleHistory
+from assay.actions.report.facts import Facts, RuleHistory
 from assay.actions.report.faults import rule_named
 from assay.dbt.dataset import Dataset
+from assay.results.rules import Result, Totals, read_results, read_totals
 from assay.warehouse import Warehouse, fetch, literal
 
 NEWEST_DELIVERIES = 90
@@ -15,53 +16,26 @@ def rule_histories(warehouse: Warehouse, facts: Facts) -> list[RuleHistory]:
     if not facts.counted:
         return []
     dataset = facts.dataset
-    counted = f"""
-        from {dataset.tables["rule_results"]} as results
-        inner join {dataset.tables["deliveries"]} as deliveries
-            on deliveries.delivery_id = results.delivery_id
-        where results.dataset = {literal(dataset.name)} and status in ('published', 'held')
-    """
     first_latest = literal(min(d.delivery_id for d in facts.latest))
-    failed = "filter (where outcome = 'Failed')"
-    totals = fetch(warehouse, f"""
-        select
-            rule,
-            count(outcome) as deliveries,
-            count(*) {failed} as failures,
-            sum(rows_failed) as rows_failed,
-            count(if(status = 'published' and results.delivery_id >= {first_latest}, 1, null))
-                {failed} as latest_failures,
-            max(results.delivery_id) {failed} as last_failed_in,
-            max_by(results.reason, results.delivery_id) {failed} as last_reason
-        {counted}
-        group by rule
-        order by rule
-    """)  # fmt: skip
+    is_latest = f"status = 'published' and delivery_id >= {first_latest}"
+    latest, overall = read_totals(warehouse, dataset, is_latest)
     newest = [delivery.delivery_id for delivery in facts.counted[-NEWEST_DELIVERIES:]]
-    results: dict[str, dict[str, Result]] = defaultdict(dict)
-    for name, delivery_id, *result in warehouse.query(
-        "select rule, results.delivery_id, outcome, metric, expected_low, expected_high "
-        f"{counted} and results.delivery_id in ({', '.join(map(literal, newest))})"
-    )[1]:
-        results[name][delivery_id] = Result(*result)
+    results = read_results(warehouse, dataset, newest)
 
     histories = {rule.name: RuleHistory(rule) for rule in dataset.rules}
     holding = {d.holding_rule for d in facts.waiting}
     warned = _warned_in_silver(warehouse, dataset, first_latest)
-    for total in totals:
-        name = total.pop("rule")
-        rule = rule_named(dataset, name)
-        # A rule also counts the rows that others rejected, such as totals, which are not published.
+    for name, totals in overall.items():
+        rule, latest_failures = rule_named(dataset, name), latest.get(name, Totals()).failed
+        # A rule also counts the rows that others rejected, which are not published.
         marks_rows = rule.level == "row" and rule.action == "warn"
         if marks_rows and name not in warned and "threshold" not in rule.definition:
-            total["latest_failures"] = 0
+            latest_failures = 0
         # The engine's own checks have a result only where they fail.
         if rule.type == "built-in":
-            total["deliveries"] = len(facts.counted)
-            results[name] = dict.fromkeys(newest, Result("Passed", 1, None, None)) | results[name]
-        histories[name] = RuleHistory(
-            rule, **total, is_holding=name in holding, results=results[name]
-        )
+            totals = replace(totals, passed=len(facts.counted) - totals.failed)
+            results[name] = dict.fromkeys(newest, Result("Passed", 1)) | results[name]
+        histories[name] = RuleHistory(rule, totals, latest_failures, name in holding, results[name])
     return sorted(histories.values(), key=_urgency, reverse=True)
 
 
@@ -76,4 +50,5 @@ def _warned_in_silver(warehouse: Warehouse, dataset: Dataset, first_delivery: st
 
 
 def _urgency(history: RuleHistory) -> tuple[int, ...]:
-    return history.is_holding, history.warns, history.failures > 0, history.rows_failed or 0
+    totals = history.totals
+    return history.is_holding, history.warns, totals.failed > 0, totals.rows_failed or 0

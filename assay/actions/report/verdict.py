@@ -6,9 +6,10 @@ from datetime import date, timedelta
 from enum import IntEnum
 from itertools import pairwise
 
-from assay.actions.report.facts import Delivery, Facts, Report, rows_of
+from assay.actions.report.facts import DatedDelivery, Facts, Report
 from assay.output.terminal import counted
 from assay.output.wording import day, duration, listed, measured, moment, percent
+from assay.results.figures import Figures
 
 # With no declared freshness and no rhythm yet, a dataset is late after this long.
 _USUAL_PATIENCE = timedelta(days=7)
@@ -65,22 +66,22 @@ def judge_project(report: Report) -> Verdict:
 
 
 def project_checks(report: Report) -> list[Check]:
-    standing, checks = report.standing, []
+    builds, checks = report.builds, []
     if not report.datasets:
         checks.append(Check(Level.WARN, "There are no datasets", command="assay add NAME FILE"))
     if report.obstacle:
         cause = " ".join(report.obstacle.split())
         checks.append(Check(Level.BAD, "The next run would stop", cause))
-    if standing is None or not any(facts.is_built for facts in report.datasets):
+    if builds is None or not any(facts.is_built for facts in report.datasets):
         return checks
-    for title, names in standing.faults():
+    for title, names in builds.faults():
         checks.append(Check(Level.BAD, title, names, command=f"assay run{report.target_flag}"))
-    if standing.last_run and not standing.faults():
+    if builds.last_run and not builds.faults():
         other = " other" * any(facts.waiting for facts in report.datasets)
         title = f"Every model is up to date, and no{other} dbt test failed"
         detail = (
-            f"{counted(standing.tests, 'test')} ran on the present data. "
-            f"The last run was on {moment(standing.last_run)}."
+            f"{counted(builds.tests, 'test')} ran on the present data. "
+            f"The last run was on {moment(builds.last_run)}."
         )
         checks.append(Check(Level.GOOD, title, detail))
     return checks
@@ -88,25 +89,20 @@ def project_checks(report: Report) -> list[Check]:
 
 def _verdict(report: Report, checks: list[Check], datasets: list[Facts]) -> Verdict:
     level = max(check.level for check in checks)
-    rejected = sum(_at_fault(facts.latest) for facts in datasets)
-    if not any(facts.statuses["published"] for facts in datasets):
+    rejected = sum(Figures(facts.latest).rows("at_fault") for facts in datasets)
+    if not any(facts.figures.statuses["published"] for facts in datasets):
         level, answer = max(level, Level.WARN), "No: nothing is published yet"
     elif all(map(_is_stuck, datasets)):
         answer = "No: the latest delivery is not published"
     elif level == Level.BAD:
         answer = "Not all of it"
     # A dataset's own tables may be right, while what is built on them is not.
-    elif level == Level.WARN or (report.standing and report.standing.faults()):
+    elif level == Level.WARN or (report.builds and report.builds.faults()):
         level, answer = Level.WARN, "With care"
     else:
         level = Level.GOOD
         answer = f"Yes, apart from {counted(rejected, 'rejected row')}" if rejected else "Yes"
     return Verdict(level, answer, sorted(checks, key=lambda check: -check.level))
-
-
-def _at_fault(deliveries: list[Delivery]) -> int:
-    rows = rows_of(deliveries)
-    return rows["rejected"] - rows["not_data"]
 
 
 def _is_stuck(facts: Facts) -> bool:
@@ -124,14 +120,19 @@ def _backlog(report: Report, facts: Facts) -> Iterator[Check]:
     backlog, run = facts.backlog, f"assay run{report.target_flag}"
     if not facts.is_built:
         yield Check(Level.BAD, "The tables have not been built", command=run)
-    for files, noun, state in (
-        (backlog.unlanded, "file", "in the inbox and not landed"),
-        (backlog.unjudged, "file", "landed and not judged"),
-        (backlog.undecided, "decision", "not applied yet"),
+    for files, noun, state, command in (
+        (
+            backlog.unlanded,
+            "file",
+            "in the inbox and not landed",
+            f"assay run{report.decision_flag}",
+        ),
+        (backlog.unjudged, "file", "landed and not judged", run),
+        (backlog.undecided, "decision", "not applied yet", run),
     ):
         if files:
             title = f"{counted(len(files), f'{noun} is', f'{noun}s are')} {state}"
-            yield Check(Level.BAD, title, f"{listed(files)}.", command=run)
+            yield Check(Level.BAD, title, f"{listed(files)}.", command=command)
     if backlog.changed:
         detail = f"Since the last run, {backlog.changed}."
         yield Check(Level.WARN, "The verdicts are out of date", detail, command=run)
@@ -140,15 +141,17 @@ def _backlog(report: Report, facts: Facts) -> Iterator[Check]:
 def _files(facts: Facts) -> Iterator[Check]:
     for status in ("held", "refused"):
         if files := [d for d in facts.waiting if d.status == status]:
-            rows = counted(rows_of(files)["held"], "valid row is", "valid rows are")
+            rows = counted(Figures(files).rows("held"), "valid row is", "valid rows are")
             missing = f"{rows} not in" if status == "held" else "No row is in"
             title = f"{counted(len(files), 'file is', 'files are')} {status}"
             yield Check(Level.BAD, title, f"{_names(files)}. {missing} silver or gold.", "files")
-    if released := [d for d in facts.latest if d.status == "published" and d.reason]:
+    if released := [d for d in facts.latest if d.reason_code == "released"]:
         title = f"{counted(len(released), 'file was', 'files were')} released from a hold"
         yield Check(Level.WARN, title, f"{_names(released)}.", "deliveries")
     if not facts.waiting:
-        detail = f"{counted(facts.statuses['published'], 'file is', 'files are')} published."
+        detail = (
+            f"{counted(facts.figures.statuses['published'], 'file is', 'files are')} published."
+        )
         yield Check(Level.GOOD, "No file is held or refused", detail, "flow")
 
 
@@ -203,7 +206,7 @@ def _anomalies(facts: Facts) -> Iterator[Check]:
         yield Check(Level.NOTE, "Too early to spot anomalies", detail, "trend")
 
 
-def oddity(delivery: Delivery) -> str:
+def oddity(delivery: DatedDelivery) -> str:
     phrases = {"rows_read": "has {} rows", "pass_rate": "has a pass rate of {}"}
     return ", and ".join(
         phrases[measure].format(measured(point.metric, measure))
@@ -214,24 +217,24 @@ def oddity(delivery: Delivery) -> str:
 
 
 def _rows(facts: Facts) -> Iterator[Check]:
-    rows, landed = rows_of(facts.latest), day(facts.latest[0].landed_at)
-    if not rows["read"]:
+    rows, landed = Figures(facts.latest).rows, day(facts.latest[0].landed_at)
+    if not rows("of_data"):
         yield Check(
             Level.WARN, "The latest files have no rows", f"{_names(facts.latest)}.", "trend"
         )
-    elif rejected := _at_fault(facts.latest):
+    elif rejected := rows("at_fault"):
         title = f"{counted(rejected, 'row was', 'rows were')} rejected"
-        share = percent(rejected / rows["read"])
-        detail = f"{share} of the {rows['read']:,} that landed on {landed}, kept out of silver."
+        share = percent(rejected / rows("of_data"))
+        detail = f"{share} of the {rows('of_data'):,} that landed on {landed}, kept out of silver."
         yield Check(Level.NOTE, title, detail, "rejected")
-    if rows["not_data"]:
-        title = f"{counted(rows['not_data'], 'row is', 'rows are')} not data"
+    if rows("not_data"):
+        title = f"{counted(rows('not_data'), 'row is', 'rows are')} not data"
         detail = "Totals, repeated headers and notes are kept out of silver."
         yield Check(Level.NOTE, title, detail, "rejected")
-    if facts.keys_behind:
-        title = f"{counted(facts.keys_behind, 'key stays', 'keys stay')} at an earlier version"
+    if behind := facts.figures.keys_behind:
+        title = f"{counted(behind, 'key stays', 'keys stay')} at an earlier version"
         yield Check(Level.NOTE, title, "The newest version was rejected.", "rejected")
 
 
-def _names(deliveries: list[Delivery]) -> str:
+def _names(deliveries: list[DatedDelivery]) -> str:
     return listed([delivery.source_file for delivery in deliveries])

@@ -1,5 +1,6 @@
 """How every command that builds ends."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -10,14 +11,16 @@ from assay.aws.errors import explain
 from assay.dbt.dataset import Dataset
 from assay.dbt.session import DbtSession, Outcome
 from assay.output.errors import NEEDS_ATTENTION, CannotRun
-from assay.output.privacy import ENGINE_ERROR, discreet
+from assay.output.privacy import discreet
 from assay.project import Project
 from assay.project.landing import Arrivals
-from assay.results.build import DatasetResult, gather
-from assay.results.standing import read_standing
+from assay.results.builds import build_status, read_nodes
+from assay.results.run import DatasetResult, read_run
 from assay.warehouse import open_warehouse
 
 _MOST_ERRORS = 5
+# The heading of each statement that a verdicts model saves.
+_JOB = re.compile(r"^-- \d+\. (.+)\n\n", re.MULTILINE)
 
 
 def report_build(
@@ -42,8 +45,8 @@ def report_build(
     results = _gather(project, datasets, outcomes)
     try:
         has_waiting = any(result.now.waiting for result in results)
-        standing = read_standing(dbt, has_waiting=has_waiting) if dbt else None
-        needs_attention = summary.show_run(project, results, arrivals, outcomes, notes, standing)
+        builds = build_status(read_nodes(dbt), has_waiting=has_waiting) if dbt else None
+        needs_attention = summary.show_run(project, results, arrivals, outcomes, notes, builds)
     finally:
         # Even if the summary's reader has gone, as `head` does.
         failures = _publish(project, results, build_failed=False)
@@ -55,13 +58,16 @@ def report_build(
 def _failure(project: Project, datasets: list[Dataset], error: Outcome) -> str:
     """An engine's error does not say whose SQL it was running."""
     text = f"{error.name} ({error.file}) failed: {discreet(error.message)}"
-    rules = (r for d in datasets if error.name == f"verdicts_{d.name}" for r in d.rules)
-    names = [rule.name for rule in rules if rule.has_query]
-    if names and ENGINE_ERROR.match(error.message):
-        text += (
-            f"\nThis may come from the `sql` of {' or '.join(names)}. Fix the query, for example "
-            f"with try_cast, or take the file out: assay withdraw FILE{project.target_flag}"
-        )
+    dataset = next((d for d in datasets if error.name == f"verdicts_{d.name}"), None)
+    if not (dataset and error.statements):
+        return text
+    for job in _JOB.findall((project.root / error.statements).read_text(encoding="utf-8"))[-1:]:
+        text += f"\nThe step that failed: {job}. Its SQL ends {error.statements}."
+        if any(rule.has_query and job.endswith(f" {rule.name}") for rule in dataset.rules):
+            text += (
+                "\nFix the query, for example with try_cast, or take the file out: "
+                f"assay withdraw FILE{project.decision_flag}"
+            )
     return text
 
 
@@ -69,7 +75,7 @@ def _gather(
     project: Project, datasets: list[Dataset], outcomes: list[Outcome]
 ) -> list[DatasetResult]:
     with open_warehouse(project) as warehouse:
-        return [gather(warehouse, dataset, outcomes) for dataset in datasets]
+        return [read_run(warehouse, dataset, outcomes) for dataset in datasets]
 
 
 def _publish(project: Project, results: list[DatasetResult], *, build_failed: bool) -> list[str]:

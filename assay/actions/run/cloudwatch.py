@@ -3,7 +3,7 @@
 from typing import Any
 
 from assay.aws.account import Account
-from assay.results.build import DatasetResult
+from assay.results.run import DatasetResult
 
 _METRICS_A_CALL = 1000
 

@@ -2,12 +2,12 @@
 
 import json
 import uuid
-from collections import Counter
 from datetime import UTC, datetime
 from typing import Any
 
 from assay.project import Project
-from assay.results.build import DatasetResult, Figures
+from assay.results.figures import Figures
+from assay.results.run import DatasetResult
 from glue_ingest.bronze.store import LocalStore, Store, write_bytes
 
 FORMAT_VERSION = 1
@@ -41,30 +41,24 @@ def _store(project: Project) -> Store:
 
 
 def _figures(figures: Figures) -> dict[str, Any]:
-    statuses = Counter(delivery.status for delivery in figures.deliveries)
     return {
-        "deliveries": {status: statuses[status] for status in _STATUSES},
+        "deliveries": {status: figures.statuses[status] for status in _STATUSES},
         "waiting": [delivery.delivery_id for delivery in figures.waiting],
         "rows_read": figures.rows("read"),
-        "rows_valid": figures.rows_valid,
+        "rows_valid": figures.rows("valid"),
         "rows_quarantined": figures.rows("rejected"),
+        "rows_not_data": figures.rows("not_data"),
         "rows_accepted": figures.rows("accepted"),
         "rows_duplicate": figures.rows("duplicate"),
         "rows_held": figures.rows("held"),
         "pass_rate_percent": figures.pass_rate,
         "score": figures.score,
-        "rules": _rules(figures),
+        "rules": {
+            rule: {
+                "rows_failed": totals.rows_failed,
+                "deliveries_passed": totals.passed,
+                "deliveries_failed": totals.failed,
+            }
+            for rule, totals in figures.rules.items()
+        },
     }
-
-
-def _rules(figures: Figures) -> dict[str, dict[str, int | None]]:
-    rules: dict[str, dict[str, Any]] = {}
-    for result in figures.rules:
-        totals = rules.setdefault(
-            result.rule, {"rows_failed": None, "deliveries_passed": 0, "deliveries_failed": 0}
-        )
-        totals["deliveries_passed"] += result.passed
-        totals["deliveries_failed"] += result.failed
-        if result.rows_failed is not None:
-            totals["rows_failed"] = (totals["rows_failed"] or 0) + result.rows_failed
-    return rules

@@ -2,6 +2,8 @@
 
 import shlex
 from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
 
 from assay.dbt.session import Outcome
 from assay.output.privacy import LEFT_OUT, shows_values
@@ -9,8 +11,11 @@ from assay.output.terminal import counted, say
 from assay.output.wording import percent
 from assay.project import Project
 from assay.project.landing import Arrivals
-from assay.results.build import DatasetResult, Delivery, Figures, Group
-from assay.results.standing import Standing
+from assay.results.builds import BuildStatus
+from assay.results.deliveries import Delivery
+from assay.results.figures import Figures
+from assay.results.run import DatasetResult, Group
+from glue_ingest.bronze.manifest import Manifest
 
 _MOST_FILES = 3
 _MOST_REASONS = 5
@@ -26,7 +31,7 @@ def show_run(
     arrivals: Arrivals,
     outcomes: list[Outcome],
     notes: list[str],
-    standing: Standing | None,
+    builds: BuildStatus | None,
 ) -> bool:
     """Print the summary, and return whether anything needs attention."""
     # dbt lists them as its threads finish.
@@ -54,7 +59,7 @@ def show_run(
     ]
     # What failed or was skipped in this run has its own lines.
     told = {o.name for o in outcomes if o.status in ("fail", "skipped")}
-    faults = standing.faults(besides=told) if standing else []
+    faults = builds.faults(besides=told) if builds else []
     needs_attention = bool(waiting or failed or faults or arrivals.skipped())
     if needs_attention:
         _show_attention(project, arrivals, waiting, failed)
@@ -84,8 +89,8 @@ def _set_aside(results: list[DatasetResult]) -> str:
         ([result.this_run for result in results], "in this run"),
         ([result.now for result in results], "in earlier runs"),
     ):
-        if rejected := sum(each.rows_at_fault for each in figures):
-            read = sum(each.rows("read") for each in figures)
+        if rejected := sum(each.rows("at_fault") for each in figures):
+            read = sum(each.rows("of_data") for each in figures)
             share = f"{rejected:,} of {counted(read, 'row')} ({percent(rejected / read)})"
             return f"{share} {'was' if rejected == 1 else 'were'} set aside {scope}"
     return ""
@@ -94,10 +99,7 @@ def _set_aside(results: list[DatasetResult]) -> str:
 def show_landing(project: Project, arrivals: Arrivals) -> bool:
     refused: list[Delivery] = []
     for dataset, landing in arrivals.landings.items():
-        files = [
-            Delivery(m.delivery_id, m.source_file, m.state, m.reason, "it could not be read")
-            for m in landing.landed
-        ]
+        files = list(map(_as_landed, landing.landed))
         rows = counted(sum(manifest.rows_read for manifest in landing.landed), "row")
         say((f"{dataset}  ", "bold"), f"{_files(files)}; {rows}" if files else "nothing new")
         refused += [file for file in files if file.status == "refused"]
@@ -106,6 +108,17 @@ def show_landing(project: Project, arrivals: Arrivals) -> bool:
         _show_attention(project, arrivals, refused, [])
         return True
     return False
+
+
+def _as_landed(manifest: Manifest) -> Delivery:
+    return Delivery(
+        manifest.delivery_id,
+        manifest.source_file,
+        datetime.fromisoformat(manifest.landed_at),
+        manifest.state,
+        manifest.reason,
+        cause="it could not be read",
+    )
 
 
 def show_notes(notes: list[str]) -> None:
@@ -123,17 +136,20 @@ def _show_dataset(result: DatasetResult) -> None:
         _line("Files", f"none yet: put them in inbox/{name}/")
     else:
         _line("Files", _files(this_run.deliveries) if this_run.deliveries else "nothing new")
-    if this_run.counted:
+    if any(delivery.counts for delivery in this_run.deliveries):
         _show_rows(this_run)
         _show_lines("Rejected", _counts(result.rejections))
         if not_data := this_run.rows("not_data"):
-            _line("Not data", f"{not_data:,} of the rejected: totals, repeated headers or notes")
+            _line(
+                "Not data",
+                f"{not_data:,}  totals, repeated headers or notes, listed in rejected_{name}",
+            )
         _show_lines("Warnings", _warnings(result))
 
     accepted, rejected = counted(now.rows("accepted"), "row"), now.rows("rejected")
     _line("Now", f"{accepted} in silver_{name}, {rejected:,} in rejected_{name}")
-    if result.keys_behind:
-        keys = counted(result.keys_behind, "key stays", "keys stay")
+    if now.keys_behind:
+        keys = counted(now.keys_behind, "key stays", "keys stay")
         _line("", f"{keys} at an earlier version, because the newest is invalid")
     say()
 
@@ -147,8 +163,8 @@ def _show_lines(label: str, lines: list[_Line]) -> None:
         _line("" if index else label, text, (aside, "dim"))
 
 
-def _files(deliveries: list[Delivery]) -> str:
-    statuses = Counter(delivery.status for delivery in deliveries)
+def _files(deliveries: Sequence[Delivery]) -> str:
+    statuses = Figures(deliveries).statuses
     names = ", ".join(delivery.source_file for delivery in deliveries[:_MOST_FILES])
     more = len(deliveries) - _MOST_FILES
     return (
@@ -158,33 +174,37 @@ def _files(deliveries: list[Delivery]) -> str:
 
 
 def _show_rows(figures: Figures) -> None:
-    read, rejected, held = map(figures.rows, ("read", "rejected", "held"))
+    rejected, held, not_data = map(figures.rows, ("at_fault", "held", "not_data"))
     _line(
         "Rows",
-        f"{read:,} read = ",
+        f"{figures.rows('read'):,} read = ",
         (f"{figures.rows('accepted'):,} accepted", "green"),
         " + ",
         (f"{rejected:,} rejected", "yellow" if rejected else ""),
         f" + {figures.rows('duplicate'):,} duplicate",
         (f" + {held:,} held" if held else "", "red"),
+        f" + {not_data:,} not data" if not_data else "",
     )
-    if read:
-        _line("Pass rate", f"{figures.pass_rate:.2f}% ({figures.rows_valid:,} valid of {read:,})")
+    if data := figures.rows("of_data"):
+        _line(
+            "Pass rate", f"{figures.pass_rate:.2f}% ({figures.rows('valid'):,} valid of {data:,})"
+        )
 
 
 def _warnings(result: DatasetResult) -> list[_Line]:
     """The rules that rows broke, and then those that a delivery broke as a whole."""
     names = set(result.dataset.warnings)
-    rules = [rule for rule in result.this_run.rules if rule.rule in names]
+    rules = {name: totals for name, totals in result.this_run.rules.items() if name in names}
     of_rows = [
-        Group(rule.rows_failed, rule.rule, False, rule.rule) for rule in rules if rule.rows_failed
+        Group(t.rows_failed, name, False, [name]) for name, t in rules.items() if t.rows_failed
     ]
     lines = _counts(sorted(of_rows, key=lambda group: -group.size))
-    for rule in rules:
-        if rule.failed and not rule.rows_failed:
-            more = f" and {rule.failed - 1:,} more" if rule.failed > 1 else ""
-            reason = rule.reason if shows_values() else "failed"
-            lines.append((f"{rule.rule}: {reason}", f"  in {rule.source_file}{more}"))
+    files = {delivery.delivery_id: delivery.source_file for delivery in result.this_run.deliveries}
+    for name, totals in rules.items():
+        if totals.last_failed_in and not totals.rows_failed:
+            more = f" and {totals.failed - 1:,} more" if totals.failed > 1 else ""
+            reason = totals.last_reason if shows_values() else "failed"
+            lines.append((f"{name}: {reason}", f"  in {files[totals.last_failed_in]}{more}"))
     return lines
 
 
@@ -194,7 +214,7 @@ def _counts(groups: list[Group]) -> list[_Line]:
     lines = [
         (g.size, g.example, "  and the like" * g.varies)
         if shows_values()
-        else (g.size, g.rules, "")
+        else (g.size, ", ".join(g.rules), "")
         for g in shown
     ]
     if rest := sum(group.size for group in groups[len(shown) :]):

@@ -92,7 +92,8 @@ class SampleProject:
     def build(self) -> None:
         """Build every model, and run no tests. Rows land again only if columns were renamed."""
         dbt = self._dbt()
-        land_datasets(self.project, dbt.datasets(), self._doing)
+        self.datasets = {dataset.name: dataset for dataset in dbt.datasets()}
+        land_datasets(self.project, list(self.datasets.values()), self._doing)
         outcomes = dbt.build_only(["fqn:*"])
         if errors := [outcome.message for outcome in outcomes if outcome.status == "error"]:
             raise CannotRun(min(errors))

@@ -9,8 +9,10 @@ from assay.output.errors import NEEDS_ATTENTION, CannotRun
 from assay.output.privacy import discreet
 from assay.output.terminal import Activity, activity, counted, say
 from assay.project import Project, open_project
+from assay.results.deliveries import read_deliveries
+from assay.results.figures import Figures
 from assay.results.ledger_state import LedgerState, read_ledger_state
-from assay.warehouse import fetch, literal, open_warehouse
+from assay.warehouse import Warehouse, open_warehouse
 from glue_ingest.bronze.decision import Decision, decision_path, read_decisions
 from glue_ingest.bronze.kept import check_copy, sha256_of
 from glue_ingest.bronze.local import spread_locally
@@ -24,30 +26,6 @@ from glue_ingest.bronze.manifest import (
 )
 from glue_ingest.bronze.numbering import last_sequence
 from glue_ingest.bronze.store import Store
-
-_COUNTS = """
-with found (delivery_id, accepted, rejected) as (
-    select _delivery_id, count(*), 0 from {silver} group by _delivery_id
-    union all
-    select _delivery_id, 0, count(*) from {rejected} group by _delivery_id
-),
-totals as (
-    select delivery_id, sum(accepted) as accepted, sum(rejected) as rejected
-    from found group by delivery_id
-)
-select
-    coalesce(ledger.delivery_id, totals.delivery_id) as delivery_id,
-    ledger.status,
-    ledger.rows_read,
-    ledger.rows_accepted + ledger.rows_rejected + ledger.rows_duplicate + ledger.rows_held as told,
-    coalesce(ledger.rows_accepted, 0) as rows_accepted,
-    coalesce(ledger.rows_rejected, 0) as rows_rejected,
-    coalesce(totals.accepted, 0) as in_silver,
-    coalesce(totals.rejected, 0) as in_rejected
-from (select * from {deliveries} where dataset = {name}) as ledger
-full join totals on totals.delivery_id = ledger.delivery_id
-order by 1
-"""
 
 
 def verify(target: str | None) -> int:
@@ -146,23 +124,31 @@ def _table_faults(project: Project, dataset: Dataset, manifests: list[Manifest])
     fix = f"To rebuild the tables from Bronze: assay run --full-refresh{project.target_flag}"
     try:
         with open_warehouse(project) as warehouse:
-            rows = fetch(warehouse, _COUNTS.format(name=literal(dataset.name), **dataset.tables))
+            deliveries = {d.delivery_id: d for d in read_deliveries(warehouse, dataset)}
+            silver = _rows_by_delivery(warehouse, dataset.tables["silver"])
+            rejected = _rows_by_delivery(warehouse, dataset.tables["rejected"])
     except CannotRun as error:
         yield f"The tables cannot be read: {discreet(str(error)).splitlines()[0]} {fix}"
         return
     landed = {manifest.delivery_id: manifest.rows_read for manifest in manifests}
-    for row in rows:
-        id_, read = row["delivery_id"], row["rows_read"]
+    for id_ in sorted({*deliveries, *silver, *rejected}):
+        known = deliveries.get(id_)
+        rows = Figures([known] if known else []).rows
         comparisons = [
-            (f"silver_{dataset.name} has", row["in_silver"], row["rows_accepted"]),
-            (f"rejected_{dataset.name} has", row["in_rejected"], row["rows_rejected"]),
+            (f"silver_{dataset.name} has", silver.get(id_, 0), rows("accepted")),
+            (f"rejected_{dataset.name} has", rejected.get(id_, 0), rows("rejected")),
         ]
-        if row["status"] in ("published", "held"):
+        if known and known.counts:
+            told = sum(map(rows, ("accepted", "rejected", "duplicate", "held")))
             comparisons += [
-                ("Bronze has", landed.get(id_, read), read),
-                ("dq_deliveries accounts for", row["told"], read),
+                ("Bronze has", landed.get(id_, known.rows_read), known.rows_read),
+                ("dq_deliveries accounts for", told, known.rows_read),
             ]
         for subject, found, expected in comparisons:
             if found != expected:
                 size = counted(found, "row")
                 yield f"{subject} {size} of {id_}, and the ledger says {expected:,}. {fix}"
+
+
+def _rows_by_delivery(warehouse: Warehouse, table: str) -> dict[str, int]:
+    return dict(warehouse.query(f"select _delivery_id, count(*) from {table} group by 1")[1])

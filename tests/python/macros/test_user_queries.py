@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from harness import Lab, column, rule
 
 
@@ -22,7 +23,7 @@ def test_a_withdrawal_gets_past_a_file_that_a_query_fails_on(tmp_path):
     lab.deliver("things", "bad.csv", "n\nx\n")
     error = lab.assay("run").expect(2).err
     assert "Could not convert string 'x'" in error
-    assert "the `sql` of counted or picked" in error
+    assert "run the query of the rule picked" in error
     assert "assay withdraw FILE" in error
 
     lab.assay("withdraw", "bad.csv").expect(0)
@@ -51,3 +52,29 @@ def test_reasons_and_rejected_rows_show_a_derived_value(tmp_path):
         ),
     ]
     assert "total" not in lab.rows("select * from bronze_things")[0]
+
+
+@pytest.fixture(scope="module")
+def lab(new_lab):
+    lab = new_lab()
+    lab.define("things", [column("n", "integer", rule("required"))])
+    lab.deliver("things", "a.csv", "n\n1\n")
+    lab.land()
+    return lab
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"), [("no_such(n) > 0", "no_such"), ("n + 1", "must be true or false")]
+)
+def test_a_mistake_in_a_rules_sql_names_the_rule(lab, expression, cause):
+    rules = [rule("expression", "sound", expression="n > 0")]
+    rules.append(rule("expression", "slip", expression=expression))
+    lab.define("things", [column("n", "integer")], rules)
+    errors = [lab.dbt("run", "--select", "verdicts_things").expect(1).text]
+    # On Athena, `assay run` needs the whole stack.
+    if lab.target == "local":
+        errors.append(lab.assay("run").expect(2).err)
+        assert "sound" not in errors[-1]
+    for error in errors:
+        assert cause in error
+        assert re.findall(r"the rule (\w+)", error)[-1] == "slip"

@@ -277,3 +277,37 @@ def test_a_resend_is_held_if_an_invalid_copy_would_get_a_key_rejected(tmp_path):
         lab.deliver("sales", "sales.csv", f"id,amount\n{lines}")
         lab.build()
     assert statuses(lab) == ["published", "held"]
+
+
+def test_a_published_file_that_a_changed_setting_would_hold_can_be_released(tmp_path):
+    lab = Lab(tmp_path)
+    lab.define(
+        "fees",
+        [
+            column("id", "varchar", rule("required")),
+            column("net", "decimal(9, 3)", decimal_mark="."),
+        ],
+    )
+    lab.deliver("fees", "a.csv", 'id,net\nA,"1,234"\nB,12.50\n')
+    lab.build()
+    lab.edit("models/fees/fees.yml", "decimal_mark: .", "decimal_mark: ','")
+    stopped = lab.assay("run").expect(2).err
+    assert "To keep it: assay release fees-000001" in stopped
+    assert "The step that failed" not in stopped
+
+    lab.assay("release", "fees-000001").expect(0)
+    assert lab.tuples("select net from silver_fees where id = 'A'") == [("1.234",)]
+
+
+def test_rejects_uses_semicolons_only_for_a_number_in_doubt(tmp_path):
+    lab = Lab(tmp_path)
+    lab.define(
+        "fees",
+        [column("day", "date", rule("required")), column("net", "decimal(9, 3)")],
+        max_rejected=1,
+    )
+    lab.deliver("fees", "day.csv", "day,net\n03/04/2026,1\n")
+    lab.deliver("fees", "net.csv", 'day,net\n2026-01-02,1.500\n2026-01-03,"2,5"\n')
+    lab.build()
+    assert lab.assay("rejects", "fees", "--delivery", "day.csv").out.startswith("day,net,")
+    assert lab.assay("rejects", "fees", "--delivery", "net.csv").out.startswith("day;net;")

@@ -17,7 +17,7 @@ from actions.report.pages import (
 )
 from harness import AthenaLab, Lab, order, orders, run_assay
 
-from assay import warehouse
+from assay.warehouse import duckdb
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -68,7 +68,7 @@ def test_a_rules_history_leaves_out_withdrawn_files(private):
     assert re.search(
         "id_is_plain holds the file pattern on id Failed in 1 of 2 files 1 row .* amount_is_", rules
     )
-    assert "amount_is_small warns range on amount Failed in 1 of 2 files 3 rows" in rules
+    assert "amount_is_small warns range on amount Failed in 1 of 2 files 2 rows" in rules
 
 
 def test_waiting_files_come_with_their_commands(private):
@@ -94,14 +94,14 @@ def test_the_profile_has_statistics_and_correlations(private):
 
 @pytest.mark.parametrize("reverse", [False, True])
 def test_the_report_is_the_same_however_unordered_rows_arrive(lab, private, monkeypatch, reverse):
-    query = warehouse._DuckDB.query
+    query = duckdb._DuckDB.query
 
     def rearranged(self, sql):
         names, rows = query(self, sql)
         is_ordered = re.search(r"order by [^()]*$", sql)
         return names, rows if is_ordered else iter(sorted(rows, key=repr, reverse=reverse))
 
-    monkeypatch.setattr(warehouse._DuckDB, "query", rearranged)
+    monkeypatch.setattr(duckdb._DuckDB, "query", rearranged)
     lab.assay("report", "--values", "-o", "again.html").expect(0)
     page = (lab.root / "again.html").read_text()
     for name in ("flow", "trend", "rules", "files", "rejected", "profiles"):

@@ -4,9 +4,12 @@ import pytest
 from actions.report.pages import section, text_of
 from harness import column, rule
 
+from glue_ingest.bronze.s3 import S3Store
+from glue_ingest.bronze.store import LocalStore, write_bytes
+
 
 @pytest.fixture(scope="module")
-def page(new_lab):
+def lab(new_lab):
     lab = new_lab()
     size = column("size", "integer", rule("range", "size_is_positive", above=0))
     lab.define("parts", [size, column("drift", "double"), column("tiny", "double")])
@@ -15,6 +18,11 @@ def page(new_lab):
     lab.deliver("parts", "parts_2026-03-02.csv", "weight\n1\n")
     lab.deliver("parts", "parts_2026-03-03.csv", "size,drift,tiny\n3,-0.3,3e-15\n")
     lab.build()
+    return lab
+
+
+@pytest.fixture(scope="module")
+def page(lab):
     lab.assay("report", "--values").expect(0)
     return (lab.root / "report.html").read_text()
 
@@ -46,3 +54,12 @@ def test_rounding_error_shows_as_zero_and_a_tiny_value_as_itself(page):
     assert "Mean 2e-15 " in tiny
     assert "Skewness 0 " in size
     assert "Skewness 0 " in tiny
+
+
+def test_a_file_in_the_inbox_counts_before_it_lands(lab, page):
+    assert "not landed" not in page
+    is_local = lab.target == "local"
+    inbox = LocalStore(lab.root / "inbox") if is_local else S3Store(lab.name, "inbox/")
+    write_bytes(inbox, "parts/late.csv", b"size\n1\n")
+    out = lab.assay("report", "--no-profile").expect(0).out
+    assert "parts: 1 file is in the inbox and not landed." in out

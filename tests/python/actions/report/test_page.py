@@ -13,12 +13,10 @@ from assay.actions.report import profile_page, report_page
 from assay.actions.report.facts import (
     Backlog,
     Cell,
-    Delivery,
+    DatedDelivery,
     Facts,
-    Point,
     RejectedRow,
     Report,
-    Result,
     RuleHistory,
     Sample,
 )
@@ -28,18 +26,20 @@ from assay.actions.report.verdict import judge_project
 from assay.dbt.dataset import Dataset, Rule
 from assay.output.wording import number, percent
 from assay.results.profiling import Bin, Column, Distribution, Frequency, Profile
+from assay.results.rules import Result, Totals
 
 NOW = datetime.fromisoformat("2026-08-20 09:00")
-DATASET = Dataset("sales", "sales.yml", {}, [], ["a", "b", "c"], [], {}, {})
-ODD = {"rows_read": Point(10, 80.4, 120.2, is_anomaly=True)}
+DATASET = Dataset("sales", "sales.yml", {}, [], ["a", "b", "c"], [], {})
+ODD = {"rows_read": Result("Failed", 10, 80.4, 120.2)}
 
 
 def delivery(age, status="published", read=10, rejected=0, dated=None, **fields):
     landed_at = NOW - timedelta(age, hours=1)
     day = (NOW - timedelta(dated or age)).date()
-    counts = (read, (read - rejected) * (status == "published"), rejected, 0, 0)
-    plain = Delivery(
-        f"sales-{age}", f"{day}.csv", landed_at, status, None, *counts, None, False, day, {}
+    accepted = (read - rejected) * (status == "published")
+    counts = {"rows_read": read, "rows_accepted": accepted, "rows_rejected": rejected}
+    plain = DatedDelivery(
+        f"sales-{age}", f"{day}.csv", landed_at, status, **counts, day=day, trend={}
     )
     return replace(plain, **fields)
 
@@ -80,10 +80,14 @@ VERDICTS = {
         CARE,
         ["1 rule failed on published data"],
     ),
-    "an old warning": (facts(delivery(0), rules=[history(failures=3)]), "Yes", []),
+    "an old warning": (facts(delivery(0), rules=[history(totals=Totals(failed=3))]), "Yes", []),
     "an anomaly": (facts(delivery(0, trend=ODD)), CARE, ["1 delivery is unusual"]),
     "an old anomaly": (facts(delivery(1, trend=ODD), delivery(0)), "Yes", []),
-    "a release": (facts(delivery(0, reason="released")), CARE, ["1 file was released from a hold"]),
+    "a release": (
+        facts(delivery(0, reason_code="released")),
+        CARE,
+        ["1 file was released from a hold"],
+    ),
     "an empty file": (facts(delivery(0, read=0)), CARE, ["The latest files have no rows"]),
     "past warn_after": (
         facts(delivery(2), freshness={"warn_after": DAY, "error_after": 3 * DAY}),
@@ -143,7 +147,9 @@ def test_files_that_leave_a_gap_are_marked_and_named():
 
 
 def test_a_last_failure_has_its_file_and_date():
-    rules = [history(failures=1, last_failed_in="sales-200", last_reason="3 rows fail")]
+    rules = [
+        history(totals=Totals(failed=1, last_failed_in="sales-200", last_reason="3 rows fail"))
+    ]
     page = report_page(report(facts(*map(delivery, range(200, -1, -1)), rules=rules)))
     assert (
         "Last failure 2026-02-01.csv sales-200, landed on 1 Feb 2026, 08:00 UTC 3 rows fail"
@@ -175,7 +181,9 @@ def test_a_row_that_is_not_data_is_not_called_corrected():
     total = RejectedRow("sales-0", "a.csv", 9, ["row_is_data"], "a total", True, [], "Total,5")
     sent = delivery(0, rejected=1, rows_not_data=1)
     page = report_page(report(facts(sent, rejected=Sample(["a"], [total]))))
-    assert "Of the rejected rows, 1 is not data" in text_of(section(page, "sales-flow"))
+    assert "not data totals, repeated headers or notes 1 10%" in text_of(
+        section(page, "sales-flow")
+    )
     assert "a.csv, row 9 not data Total,5" in text_of(page)
     assert rule_named(DATASET, "row_is_data").type == "built-in"
 
@@ -256,7 +264,7 @@ def test_the_largest_report_is_under_5_mb_and_says_what_is_cut():
     )
     dataset = facts(
         *deliveries,
-        rules=[history(failures=90, deliveries=90, results=results)] * 400,
+        rules=[history(totals=Totals(failed=90), results=results)] * 400,
         rejected=Sample(columns, [row] * 1000),
         profile=wide_profile(),
     )

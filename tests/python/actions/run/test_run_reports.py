@@ -6,9 +6,11 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from harness import Lab, column, rule
+from actions.report.pages import section, text_of
+from harness import REPOSITORY, Lab, column, rule
 
-from assay.results.build import Delivery, Figures
+from assay.results.deliveries import Delivery
+from assay.results.figures import Figures
 
 NOTHING = {"rows_read": 0, "pass_rate_percent": None, "score": None, "rules": {}}
 
@@ -51,6 +53,7 @@ def test_a_first_run(runs):
         "rows_read": 3,
         "rows_valid": 2,
         "rows_quarantined": 1,
+        "rows_not_data": 0,
         "rows_accepted": 1,
         "rows_duplicate": 1,
         "rows_held": 0,
@@ -118,8 +121,8 @@ def test_a_report_that_cannot_be_written_does_not_hide_the_summary(runs):
     ],
 )
 def test_the_pass_rate_is_0_or_100_only_when_it_is(read, rejected, rate):
-    delivery = Delivery("a-1", "a.csv", "published", None, None, read, rows_rejected=rejected)
-    assert Figures([delivery], []).pass_rate == rate
+    delivery = Delivery("a-1", "a.csv", None, "published", rows_read=read, rows_rejected=rejected)
+    assert Figures([delivery]).pass_rate == rate
 
 
 def test_a_delivery_rule_that_warns_is_named_with_its_reason(tmp_path):
@@ -141,3 +144,24 @@ def test_a_delivery_rule_that_warns_is_named_with_its_reason(tmp_path):
     (file,) = lab.root.glob("run_reports/local/items/*.json")
     totals = {"rows_failed": None, "deliveries_passed": 8, "deliveries_failed": 1}
     assert json.loads(file.read_text())["this_run"]["rules"]["is_small"] == totals
+
+
+def test_totals_are_called_not_data_and_are_no_fault(tmp_path):
+    lab = Lab(tmp_path)
+    texts = [column(name) for name in ("campaign_status", "campaign", "currency_code")]
+    clicks = column("clicks", "integer", rule("required", "has_clicks"))
+    lab.define("ads", [*texts, clicks, column("cost", "decimal(9, 2)")])
+    export = REPOSITORY / "tests/python/macros/exports/ads_totals.csv"
+    lab.deliver("ads", "ads.csv", export.read_bytes())
+    summary = lab.assay("run").expect(0).out
+    assert "5 read = 3 accepted + 0 rejected + 0 duplicate + 2 not data\n" in summary
+    assert "Pass rate 100.00% (3 valid of 3)" in summary
+    assert summary.endswith("Everything is published.\n")
+    (file,) = lab.root.glob("run_reports/local/ads/*.json")
+    wanted = {"rows_quarantined": 2, "rows_not_data": 2, "pass_rate_percent": 100, "score": 1}
+    assert part(json.loads(file.read_text())["now"], wanted) == wanted
+
+    assert "data? Yes.\n" in lab.assay("report", "--no-profile").expect(0).out
+    flow = text_of(section((lab.root / "report.html").read_text(), "ads-flow"))
+    assert "rejected in rejected_ads 0 0%" in flow
+    assert "not data totals, repeated headers or notes 2 40%" in flow

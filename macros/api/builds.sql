@@ -2,7 +2,7 @@
     `dq_builds` has a row for each time that a model, seed, snapshot or test ran.
 
     inputs      a hash of its definition and of its parents' versions at that time
-    version     stands for the rows that it was left with; a ledger's also takes in its last batch
+    version     identifies the rows that it was left with; a ledger's also takes in its last batch
     given_vars  the variables that came from `--vars`, which belong to that run and not to the project
 
     A node is up to date when its last row has the inputs that it would have now. A run that is
@@ -110,25 +110,4 @@ from (values
         {%- endset -%}
         {%- do assay.create_table('record the results', table, sql) if is_new and loop.first else adapter.execute('insert into ' ~ table ~ '\n' ~ sql) -%}
     {%- endfor -%}
-{% endmacro %}
-
-
-{#- For the `assay` command: logs what has failed, and what has not run on the present data. -#}
-{% macro describe_standing() %}
-    {%- set nodes = assay.runnable_nodes() -%}
-    {%- set builds, lineage = assay.read_builds(nodes), assay.dataset_lineage(nodes) -%}
-    {%- set described = [] -%}
-    {%- for id, node in nodes.items() if node.config.materialized != 'ephemeral' or id in lineage -%}
-        {%- set last = builds.last.get(id, {}) -%}
-        {%- set is_current = id in lineage and (node.config.materialized == 'ephemeral' or last
-            and last.inputs == assay.node_inputs(builds, node, last.given_vars)
-            and (node.resource_type == 'test' or not node.relation_name or node.config.materialized == 'external'
-                or adapter.get_relation(node.database, node.schema, node.alias))) -%}
-        {%- do described.append({
-            'id': id, 'name': node.name, 'kind': node.config.materialized, 'is_test': node.resource_type == 'test',
-            'parents': assay.parents_of(node), 'status': last.get('status'), 'run': last.get('run', 0) | int,
-            'is_needed': id in lineage, 'has_same_inputs': true if is_current else false,
-        }) -%}
-    {%- endfor -%}
-    {%- do log(tojson(described), info=true) -%}
 {% endmacro %}

@@ -91,3 +91,19 @@ def test_an_edit_leaves_models_behind(example):
     out = example.assay("run").expect(1).out
     assert "behind the present data or SQL: gold_fee, gold_restaurant_metrics, gold_top" in out
     assert out.splitlines()[-1].startswith("Not everything is built and tested; ")
+
+
+def test_a_large_seed_and_a_run_that_left_no_record_leave_models_behind(example):
+    example.write("seeds/notes.csv", "note\n" + ("x" * 99_999 + "\n") * 11)
+    sql = "select 1 as n from {{ ref('silver_orders') }}, {{ ref('notes') }}"
+    example.write("models/gold/gold_notes.sql", sql)
+    example.assay("run").expect(0)
+    assert is_yes(example)
+
+    example.edit("models/gold/gold_notes.sql", "1 as n", "2 as n")
+    example.dbt("run", "-s", "gold_notes", "--vars", "{assay_record_builds: false}").expect(0)
+    example.edit("models/gold/gold_notes.sql", "2 as n", "1 as n")
+    assert answer(example).endswith("behind the present data or SQL. gold_notes.")
+
+    example.edit("seeds/notes.csv", "x", "y")
+    assert answer(example).endswith("behind the present data or SQL. gold_notes and notes.")

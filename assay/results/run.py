@@ -1,0 +1,70 @@
+"""What a run did to a dataset."""
+
+from dataclasses import dataclass
+
+from assay.dbt.dataset import Dataset
+from assay.dbt.session import Outcome
+from assay.results.deliveries import Delivery, read_deliveries
+from assay.results.figures import Figures
+from assay.results.rules import NOT_DATA, Totals, read_totals
+from assay.warehouse import Warehouse, fetch
+
+
+@dataclass(frozen=True)
+class Group:
+    """Rows that break the same rules."""
+
+    size: int
+    example: str
+    varies: bool
+    rules: list[str]
+
+
+@dataclass(frozen=True)
+class DatasetResult:
+    dataset: Dataset
+    this_run: Figures
+    """The deliveries that this run judged, for the first time or again."""
+    now: Figures
+    """Every delivery."""
+    rejections: list[Group]
+    """Of this run's deliveries, the commonest first."""
+
+
+def read_run(warehouse: Warehouse, dataset: Dataset, outcomes: list[Outcome]) -> DatasetResult:
+    built = {o.name: o for o in outcomes if o.status == "success"}
+    verdicts = built.get(f"verdicts_{dataset.name}")
+    deliveries = read_deliveries(warehouse, dataset)
+    latest_rules, rules = read_totals(warehouse, dataset, "is_latest") if deliveries else ({}, {})
+    # If this run judged nothing, the latest deliveries are an earlier run's.
+    if verdicts and verdicts.rows_affected:
+        this_run = _figures(dataset, [d for d in deliveries if d.is_latest], latest_rules)
+    else:
+        this_run = Figures([])
+    has_rejections = f"rejected_{dataset.name}" in built and this_run.rows("at_fault")
+    rejections = _latest_rejections(warehouse, dataset) if has_rejections else []
+    return DatasetResult(dataset, this_run, _figures(dataset, deliveries, rules), rejections)
+
+
+def _figures(dataset: Dataset, deliveries: list[Delivery], rules: dict[str, Totals]) -> Figures:
+    """Comparing keys leaves no rule result, so its rejections are counted from the deliveries."""
+    if conflicts := Figures(deliveries).rows("in_conflict"):
+        rules = rules | {dataset.key_rule: Totals(rows_failed=conflicts)}
+    return Figures(deliveries, rules)
+
+
+def _latest_rejections(warehouse: Warehouse, dataset: Dataset) -> list[Group]:
+    sql = f"""
+        select
+            count(*) as size,
+            min(failure_reason) as example,
+            min(failure_reason) < max(failure_reason) as varies,
+            failure_reasons as rules
+        from {dataset.tables["rejected"]}
+        where failure_reasons[1] <> '{NOT_DATA}' and _delivery_id in (
+            select delivery_id from {dataset.tables["own_deliveries"]} where is_latest
+        )
+        group by failure_reasons
+        order by 1 desc, 2
+    """
+    return [Group(**row) for row in fetch(warehouse, sql)]
