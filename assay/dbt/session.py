@@ -81,7 +81,13 @@ class DbtSession:
 
     def datasets(self) -> list[Dataset]:
         """Every dataset, as the macros read and check it."""
-        return [Dataset.from_dict(described) for described in self.operation("describe_datasets")]
+        described = self.operation("describe_datasets")
+        if not isinstance(described, list):
+            raise CannotRun(
+                "the project's assay package is older than this command. "
+                "Update it in packages.yml, and run `dbt deps`."
+            )
+        return [Dataset.from_dict(dataset) for dataset in described]
 
     def dataset(self, name: str) -> Dataset:
         datasets = {dataset.name: dataset for dataset in self.datasets()}
@@ -110,10 +116,7 @@ class DbtSession:
         query = compiled[0].node
         # The answer may quote values.
         (self._project.root / query.compiled_path).unlink(missing_ok=True)
-        answer = json.loads(query.compiled_code)
-        if isinstance(answer, str) and not answer.strip():
-            return json.loads(self.notes.pop())
-        return answer
+        return json.loads(query.compiled_code)
 
     def build(self, *, full_refresh: bool) -> list[Outcome]:
         self._activity.show("Building")
