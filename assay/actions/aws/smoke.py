@@ -87,7 +87,7 @@ def smoke() -> None:
 
 def _try_the_rest(roles: trials.Roles, name: str) -> None:
     say(("Compacting, as the production role", "bold"))
-    for table in ("verdicts_orders", "gold_restaurant_metrics"):
+    for table in ("ledger_orders", "gold_restaurant_metrics"):
         trials.expect_compaction(roles.production, table)
 
     say(("Building a table of one's own, as the analyst role", "bold"))

@@ -129,7 +129,7 @@ def test_the_smoke_test_passes_and_leaves_nothing(shared):
     untried = [role for role, calls in policies.calls_by_role(shared).items() if not calls]
     assert untried == ["PullRequestRole"]
     assert policies.refused(shared) == []
-    for statement in ("optimize verdicts_orders", "vacuum gold_restaurant_metrics"):
+    for statement in ("optimize ledger_orders", "vacuum gold_restaurant_metrics"):
         ran = {(query.access_key, query.state) for query in shared.scope.queries(statement)}
         assert ran == {(shared.key("ProductionRole"), "SUCCEEDED")}
 
