@@ -74,6 +74,6 @@ def test_wide_gold_and_a_wide_copy_in_s3_tables_are_built_again(lab):
 
 
 def test_a_timeout_names_the_quota(lab):
-    with lab.scope.fail_queries("Query timeout", contains="create table", times=99):
+    with lab.scope.fail_queries("Query timeout", contains="evidence_ids", times=99):
         failed = lab.dbt("run", "--select", "verdicts_ids").expect(1)
     assert "`DML query timeout`" in explain_failure(failed.nodes["verdicts_ids"].message)
