@@ -237,7 +237,7 @@ def test_a_change_of_columns_never_shows_wrong_or_missing_rows(tmp_path):
 
     lab.define("days", [file, day], key="day")
     lab.dbt("run", "--select", "+silver_days").expect(0)
-    assert "only part of it" in lab.assay("query", "from rejected_days").expect(2).err
+    assert lab.tuples("select day, _source_row from rejected_days") == [("21 Aug 2026", 3)]
 
     lab.define("days", [file, day, column("tip")], key="day")
     assert "would now refuse days-000001 (a.csv)" in lab.assay("run").expect(2).err
