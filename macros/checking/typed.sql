@@ -16,7 +16,7 @@
     {%- endfor -%}
 arrivals as {{ inlined }}(select * from {{ dataset.arrivals }}),
 spellings as (select * from {{ dataset.spellings }}),
-not_data as (select _batch, _source_row from {{ dataset.evidence }} where not is_data),
+not_data as (select * from {{ dataset.evidence }} where not is_data),
 {% if is_wide %}
 odd as (
 
