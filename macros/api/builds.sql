@@ -66,7 +66,9 @@
     {%- set nodes = assay.runnable_nodes() -%}
     {%- set table = assay.builds_table(nodes) -%}
     {%- set ran = results | selectattr('node.unique_id', 'in', nodes) | rejectattr('status', '==', 'skipped') | list -%}
-    {%- if not (table and ran) -%}
+    {#- With no safe folder for a table the datasets have failed and said why, which an error here would hide. -#}
+    {%- set has_folder = target.type == 'duckdb' or (target.s3_data_dir and not assay.is_among_results(target.s3_data_dir)) -%}
+    {%- if not (table and ran and has_folder) -%}
         {%- do return('') -%}
     {%- endif -%}
 

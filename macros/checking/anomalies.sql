@@ -1,4 +1,4 @@
-{#- The range in which a metric is expected, from its `pasts`. docs/rules.md explains the method. -#}
+{#- The range in which a metric is expected, from its `pasts`. docs/delivery-rules.md explains the method. -#}
 
 {#- Eight weeks of daily deliveries. -#}
 {% macro anomaly_window() %}

@@ -107,7 +107,7 @@ def test_verify_names_each_fault_of_bronze(lab):
 
 
 def test_verify_compares_the_tables_with_the_ledger(lab):
-    lab.write("models/sales/silver_sales.sql", "{{ assay.silver() }} and checked.id > 1")
+    lab.write("models/sales/silver_sales.sql", "{{ assay.silver() }} and id > 1")
     lab.dbt("run", "-s", "silver_sales").expect(0)
     lab.write("models/sales/silver_sales.sql", "{{ assay.silver() }}\n")
     lab.decide("sales-000001", "release")

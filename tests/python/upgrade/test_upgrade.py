@@ -29,6 +29,10 @@ def release(request, tmp_path_factory):
     archive = folder / "files.tar"
     subprocess.run(["git", "archive", "-o", archive, request.param], cwd=REPOSITORY, check=True)
     shutil.unpack_archive(archive, folder, filter="data")
+    # The stand-in reads no OpenX table. aws/test_bronze.py shows that landing switches one over.
+    for catalog in folder.glob("glue_ingest/catalog.py"):
+        openx, hive = "org.openx.data.jsonserde", "org.apache.hive.hcatalog.data"
+        catalog.write_text(catalog.read_text().replace(openx, hive))
     return folder
 
 
