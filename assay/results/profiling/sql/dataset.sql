@@ -44,7 +44,8 @@
             and {% call(column) assay.by_column(columns) %}{{ screens[column.name] }}{% endcall %}
     ),
     {{ assay.spelling_steps(columns, 'tried') }},
-    texts as (
+    {#- DuckDB would otherwise fold every step into the aggregates, and take ten seconds to plan that. #}
+    texts as {{ 'materialized ' if target.type == 'duckdb' }}(
         select _batch as col, v, n, column_name, problem, nullif(if(spelling is null, v, plain), '') as text from spellings
     )
     select col, sum(if(is_whole, n, 0)) as integers, sum(if(is_number, n, 0)) as numbers, sum(if(is_time, n, 0)) as times, sum(if(is_truth, n, 0)) as truths
