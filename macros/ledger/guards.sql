@@ -81,18 +81,24 @@
 {% endmacro %}
 
 
-{#- What a file shows of itself can be new to Assay, or to a setting. That must not take published rows away unasked. -#}
+{#- What a file shows of itself can be new to Assay, or to a setting. That must not change published rows unasked. -#}
 {% macro keep_published_rows(plan) %}
     {%- set lines = [] -%}
-    {%- for delivery in plan.deliveries
-        if delivery.status == 'held' and (plan.ledger.is_older or delivery.reason_code == 'evidence') and not should_full_refresh() -%}
+    {%- for delivery in plan.deliveries if not should_full_refresh() -%}
         {%- set before = plan.ledger.recorded.get(delivery.sequence, {}) -%}
-        {%- if before.status == 'published' and not before.decision -%}
+        {%- if before.status != 'published' or before.decision != delivery.decision -%}
+        {%- elif delivery.status == 'held' and (plan.ledger.is_older or delivery.reason_code == 'evidence') -%}
             {%- do lines.append(assay.printable('{} is published, and would now be held: {}. To keep it: assay release {}'.format(
                 assay.named(delivery), delivery.reason if assay.shows_values() else delivery.cause, delivery.delivery_id))) -%}
+        {%- elif delivery.status == 'published' and delivery.own_hold -%}
+            {#- Whoever released it had not seen this. -#}
+            {%- for hold in [fromjson(delivery.own_hold)] if hold.finding and hold.finding != fromjson(before.get('own_hold') or '{}').get('finding') -%}
+                {%- do lines.append(assay.printable('{} was released before this was found: {}. To take it out: assay withdraw {}'.format(
+                    assay.named(delivery), assay.reason_in_words(hold, assay.shows_values()), delivery.delivery_id))) -%}
+            {%- endfor -%}
         {%- endif -%}
     {%- endfor -%}
     {%- if lines -%}
-        {%- do exceptions.raise_compiler_error(lines[:20] | join('\n') ~ '\nNothing was changed. To hold all such files, use --full-refresh.') -%}
+        {%- do exceptions.raise_compiler_error(lines[:20] | join('\n') ~ '\nNothing was changed. With --full-refresh, each such file is held unless it is released.') -%}
     {%- endif -%}
 {% endmacro %}

@@ -1,7 +1,7 @@
 """A row can contradict how its file was read, and a file can contradict those before it."""
 
 import pytest
-from harness import column, rule
+from harness import Lab, column, rule
 
 PAYMENTS = [
     column("id", "varchar", rule("required")),
@@ -174,3 +174,15 @@ def test_a_changed_setting_holds_no_published_file_unasked(lab):
     assert "(marks.csv) is published, and would now be held" in stopped
     assert "--full-refresh" in stopped
     assert lab.tuples("select net from silver_payments where id = 'Y1'") == [("1234.000",)]
+
+
+def test_a_release_does_not_cover_evidence_that_came_after_it(tmp_path):
+    lab = Lab(tmp_path)
+    lab.define("dues", [column("day", "date", rule("required"), date_order="mdy")])
+    lab.deliver("dues", "dues.csv", lines("day / 04/10/2026 / 04/13/2026 / x / y / z"))
+    lab.build()
+    lab.decide("dues-000001", "release")
+    lab.dbt("run").expect(0)
+    lab.edit("models/dues/dues.yml", "date_order: mdy", "date_order: dmy")
+    assert "(dues.csv) was released before this was found" in lab.dbt("run").expect(1).text
+    assert lab.tuples("select min(day) from silver_dues") == [("2026-04-10",)]
