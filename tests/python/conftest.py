@@ -1,4 +1,5 @@
 import functools
+import inspect
 import os
 
 import pytest
@@ -18,6 +19,11 @@ for name in ("CI", "ASSAY_VALUES"):
 
 # dbt's own switch for test suites: this process parses each macro's text once.
 enable_test_caching()
+
+# dbt reads the whole call stack many times in each command. An xdist worker's first frames have no
+# module, and for each of those `inspect` would search them all: two thirds of the suite's time.
+for frame in inspect.stack(0):
+    inspect.modulesbyfile.setdefault(frame.filename, "__main__")
 
 if "ASSAY_STANDIN" not in os.environ:
     # An AWS client that a test makes by mistake finds a closed port, and nobody's real keys.
