@@ -20,8 +20,8 @@ for name in ("CI", "ASSAY_VALUES"):
 # dbt's own switch for test suites: this process parses each macro's text once.
 enable_test_caching()
 
-# dbt reads the whole call stack many times in each command. An xdist worker's first frames have no
-# module, and for each of those `inspect` would search them all: two thirds of the suite's time.
+# For commands that cannot run `on_short_stack`. An xdist worker's first frames have no module, and
+# for each of those `inspect` would search them all.
 for frame in inspect.stack(0):
     inspect.modulesbyfile.setdefault(frame.filename, "__main__")
 
