@@ -31,7 +31,7 @@ inner join (
     {%- for delivery in deliveries %}
         ('{{ delivery.delivery_id }}', {{ delivery.sequence }}, {{ delivery.batch }}, '{{ delivery.separator }}', {{ delivery.rows_read }}){{ ',' if not loop.last }}
     {%- else %}
-        ('', 0, cast(0 as bigint), ',', 0)
+        (cast('' as varchar), 0, cast(0 as bigint), ',', 0)
     {%- endfor %}
 ) as deliveries (_delivery_id, _delivery, _batch, _separator, _rows_read)
     on deliveries._delivery_id = records._delivery_id
