@@ -251,6 +251,7 @@ macros:
   - {name: odd_cells, config: *internal}
   - {name: of_every_dataset, config: *internal}
   - {name: old_ledger_query, config: *internal}
+  - {name: old_scratch, config: *internal}
   - {name: on_delivery, config: *internal}
   - {name: one_of_rule, config: *internal}
   - {name: open_bronze, config: *internal}

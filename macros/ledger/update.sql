@@ -38,9 +38,10 @@
         {%- do assay.rename_table(work[role], dataset[role]) -%}
     {%- endfor -%}
 
-    {%- do assay.drop_table(changes) -%}
     {%- do assay.drop_old_tables(dataset) if plan.ledger.is_older -%}
     {%- do assay.sweep(dataset, plan, rejudged) -%}
+    {#- Last, because while it is there the next run knows that this one did not finish. -#}
+    {%- do assay.drop_table(changes) -%}
     {%- do assay.report_replay(dataset, plan, before) if before -%}
 {% endmacro %}
 
@@ -88,7 +89,8 @@
 -#}
 {% macro sweep(dataset, plan, rejudged) %}
     {%- set has_transactions, is_old = assay.dialect().has_transactions, ' where _batch < ' ~ assay.batch_of(plan.run, 0) -%}
-    {%- for table in [dataset.verdicts, dataset.rejections, dataset.evidence] if plan.ledger.state and (rejudged or not has_transactions) -%}
+    {%- set has_leftovers = rejudged or not has_transactions and (plan.is_replay or assay.old_scratch(dataset.verdicts, plan.run)) -%}
+    {%- for table in [dataset.verdicts, dataset.rejections, dataset.evidence] if plan.ledger.state and has_leftovers -%}
         {%- do assay.run('clear away what no longer counts', 'delete from ' ~ table ~ is_old ~ ' and not ' ~ assay.is_committed(dataset)) -%}
     {%- endfor -%}
     {%- for table in [dataset.spellings, dataset.selections]

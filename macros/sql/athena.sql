@@ -72,13 +72,20 @@
 {% endmacro %}
 
 
-{#- Drops the scratch tables of runs that died before this one. -#}
-{% macro drop_old_scratch(beside, run_number) %}
+{#- The scratch tables of runs that died before this one. -#}
+{% macro old_scratch(beside, run_number) %}
+    {%- set old = [] -%}
     {%- for relation in adapter.list_relations_without_caching(beside.without_identifier()) -%}
         {%- set found = modules.re.fullmatch(beside.identifier ~ '__[a-z]+(?:_[0-9a-f]{8})?_([0-9]+)', relation.identifier) -%}
-        {%- if found and found.group(1) | int < run_number -%}
-            {%- do assay.athena__drop_table(relation) -%}
-        {%- endif -%}
+        {%- do old.append(relation) if found and found.group(1) | int < run_number -%}
+    {%- endfor -%}
+    {%- do return(old) -%}
+{% endmacro %}
+
+
+{% macro drop_old_scratch(beside, run_number) %}
+    {%- for relation in assay.old_scratch(beside, run_number) -%}
+        {%- do assay.athena__drop_table(relation) -%}
     {%- endfor -%}
 {% endmacro %}
 
