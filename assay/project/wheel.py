@@ -18,6 +18,7 @@ _PACKAGES = Path(__file__).parents[2]
 _CODE = [
     "assay/**/*.py",
     "assay/**/*.lark",
+    "assay/**/*.sql",
     "assay/actions/report/templates/*",
     "assay/project/starter/**/*",
     "glue_ingest/**/*.py",

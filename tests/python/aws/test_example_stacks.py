@@ -136,7 +136,7 @@ def test_a_smoke_test_cannot_clear_the_alarm(stack, built):
 
 
 def test_compaction_reaches_custom_schemas(stack, built):
-    with mock.patch("assay.aws.maintenance.iceberg_tables", return_value=[]) as listing:
+    with mock.patch("assay.actions.aws.maintenance.iceberg_tables", return_value=[]) as listing:
         stack.assay("aws", "compact").expect(0)
     schemas = [call.args[1].removeprefix(stack.name) for call in listing.call_args_list]
     assert schemas == ["", "_curated", "_rejected"]
