@@ -1,5 +1,4 @@
 import functools
-import inspect
 import os
 
 import pytest
@@ -19,11 +18,6 @@ for name in ("CI", "ASSAY_VALUES"):
 
 # dbt's own switch for test suites: this process parses each macro's text once.
 enable_test_caching()
-
-# For commands that cannot run `on_short_stack`. An xdist worker's first frames have no module, and
-# for each of those `inspect` would search them all.
-for frame in inspect.stack(0):
-    inspect.modulesbyfile.setdefault(frame.filename, "__main__")
 
 if "ASSAY_STANDIN" not in os.environ:
     # An AWS client that a test makes by mistake finds a closed port, and nobody's real keys.

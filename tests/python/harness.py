@@ -7,7 +7,6 @@ import os
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,11 +93,7 @@ class Lab:
 
     def assay(self, *arguments):
         with self.entered():
-            arguments += ("--target", self.target)
-            # These two handle signals, which only the main thread gets.
-            if arguments[0] == "diff" or self.target == "prod":
-                return run_assay(*arguments)
-            return on_short_stack(run_assay, *arguments)
+            return run_assay(*arguments, "--target", self.target)
 
     def plain_dbt(self, *arguments):
         """The real program, for tests whose subject is plain dbt. It takes seconds to start."""
@@ -124,9 +119,7 @@ class Lab:
         if arguments[0] in ("run", "seed", "test", "compile"):
             flags.append("--no-write-json")
         with self.entered():
-            result = on_short_stack(
-                dbtRunner(callbacks=[events.append]).invoke, [*arguments, *flags]
-            )
+            result = dbtRunner(callbacks=[events.append]).invoke([*arguments, *flags])
         DuckDBConnectionManager.close_all_connections()
         lines = [event.info.msg for event in events if event.info.level != "debug"]
         nodes = {
@@ -252,12 +245,6 @@ class AthenaLab(Lab):
             manifests = read_manifests(self.bronze(name))
             database, prefix = f"{self.name}_bronze", f"bronze/{name}/"
             register(self.glue, database, self.name, prefix, settings, manifests)
-
-
-def on_short_stack(function, *arguments):
-    """dbt reads the whole call stack many times in each command, and pytest's is deep."""
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(function, *arguments).result()
 
 
 def run_assay(*arguments):
