@@ -2,6 +2,7 @@ import functools
 import os
 
 import pytest
+from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
 from dbt_common.tests import enable_test_caching
 from harness import AthenaLab, Lab
 
@@ -18,6 +19,7 @@ for name in ("CI", "ASSAY_VALUES"):
 
 # dbt's own switch for test suites: this process parses each macro's text once.
 enable_test_caching()
+BASE_FLAGS = len(DEFAULT_BASE_BEHAVIOR_FLAGS)
 
 if "ASSAY_STANDIN" not in os.environ:
     # An AWS client that a test makes by mistake finds a closed port, and nobody's real keys.
@@ -40,6 +42,8 @@ else:
 
 
 def pytest_runtest_setup(item):
+    # Each dbt command adds its adapter's flags to this list, and is slower for every one in it.
+    del DEFAULT_BASE_BEHAVIOR_FLAGS[BASE_FLAGS:]
     if item.get_closest_marker("aws") and "ASSAY_STANDIN" not in os.environ:
         pytest.skip("needs the stand-in for AWS: run `make test-aws`")
 
