@@ -56,7 +56,7 @@
 {% endmacro %}
 
 
-{#- Stages dicts as rows of the ledger, in statements short enough for Athena. -#}
+{#- Stages dicts as rows of the ledger, in statements short enough for Athena. It is slow to plan a long `values`, so they go as JSON. -#}
 {% macro stage_rows(changes, rows) %}
     {%- set kinds = assay.ledger_kinds() -%}
     {%- set types = dict(kinds.dataset, kind='varchar', **kinds.delivery) -%}
@@ -64,21 +64,19 @@
     {%- for row in rows -%}
         {%- set values = [] -%}
         {%- for name in types -%}
-            {%- do values.append('null' if row.get(name) is none else "'" ~ (row[name] | string).replace("'", "''") ~ "'") -%}
+            {%- do values.append(none if row.get(name) is none else row[name] | string) -%}
         {%- endfor -%}
         {%- do statements.append({'rows': [], 'size': 0}) if statements[-1].size > 200000 -%}
-        {%- do statements[-1].rows.append('(' ~ values | join(', ') ~ ')') -%}
-        {%- do statements[-1].update(size=statements[-1].size + statements[-1].rows[-1].encode() | length) -%}
+        {%- do statements[-1].rows.append(tojson(values).replace("'", "''")) -%}
+        {%- do statements[-1].update(size=statements[-1].size + statements[-1].rows[-1] | length) -%}
     {%- endfor -%}
     {%- for statement in statements -%}
         {%- set sql -%}
 select
     {%- for name, type in types.items() %}
-    cast({{ name }} as {{ assay.dialect().stored_types.get(type, type) }}) as {{ name }}{{ ',' if not loop.last }}
+    cast(cells[{{ loop.index }}] as {{ assay.dialect().stored_types.get(type, type) }}) as {{ name }}{{ ',' if not loop.last }}
     {%- endfor %}
-from (values
-    {{ statement.rows | join(',\n    ') }}
-) as written ({{ types | join(', ') }})
+from unnest({{ assay.dialect().json_rows.format("'[\n    " ~ statement.rows | join(',\n    ') ~ "\n]'") }}) as written (cells)
         {%- endset -%}
         {%- do assay.stage("note each file's status", changes, types | list, sql) -%}
     {%- endfor -%}

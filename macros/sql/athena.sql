@@ -23,6 +23,7 @@
         'lambda': '{} ->',
         'contains': 'contains({}, {})',
         'join': 'array_join({}, {})',
+        'json_rows': 'cast(json_parse({}) as array(array(varchar)))',
 
         'add_minutes': "date_add('minute', {1}, {0})",
         'from_utc': "cast(at_timezone(with_timezone({0}, 'UTC'), {1}) as timestamp)",

@@ -27,6 +27,7 @@
         'lambda': 'lambda {}:',
         'contains': 'list_contains({}, {})',
         'join': 'array_to_string({}, {})',
+        'json_rows': "from_json({}, '[[\"varchar\"]]')",
 
         'add_minutes': '{0} + to_minutes({1})',
         'from_utc': "timezone({1}, timezone('UTC', {0}))",
