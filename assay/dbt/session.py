@@ -81,7 +81,7 @@ class DbtSession:
 
     def datasets(self) -> list[Dataset]:
         """Every dataset, as the macros read and check it."""
-        described = self.operation("describe_datasets")
+        described = self.evaluate("{{ tojson(assay.describe_datasets()) }}")
         if not isinstance(described, list):
             raise CannotRun(
                 "the project's assay package is older than this command. "
@@ -95,10 +95,6 @@ class DbtSession:
             known = ", ".join(datasets) or "none"
             raise CannotRun(f"there is no dataset called {name}. This project has: {known}.")
         return datasets[name]
-
-    def operation(self, macro: str, **arguments: object) -> Any:
-        """What one of Assay's macros returns, which `run-operation` would drop."""
-        return self.evaluate(f"{{{{ tojson(assay.{macro}(**arguments)) }}}}", **arguments)
 
     def evaluate(self, jinja: str, **arguments: object) -> Any:
         """The JSON that this Jinja gives in the project. It can read `arguments`."""

@@ -7,6 +7,17 @@ from assay.output.terminal import activity
 from assay.project import Project
 from assay.warehouse import fetch, literal, open_warehouse
 
+_MAKE_VIEWS = """
+{% for name in arguments.names if name in assay.dataset_nodes() %}
+    {% set dataset = assay.dataset(name) %}
+    {% do adapter.execute('create schema if not exists ' ~ dataset.bronze.without_identifier()) %}
+    {% do assay.open_bronze(dataset) %}
+    {% set states = assay.fetch('select distinct state from ' ~ dataset.manifests) %}
+    {% do assay.show_bronze(dataset, {'has_work': true, 'deliveries': states}) %}
+{% endfor %}
+null
+"""
+
 
 def update_bronze_views(project: Project, sql: str) -> None:
     """A view is missing before the first build, and names the old folder after a move."""
@@ -23,4 +34,4 @@ def update_bronze_views(project: Project, sql: str) -> None:
         from assay.dbt.session import DbtSession
 
         with project.lock(), activity() as doing:
-            DbtSession(project, doing).operation("make_bronze_views", names=stale)
+            DbtSession(project, doing).evaluate(_MAKE_VIEWS, names=stale)

@@ -4,11 +4,15 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from assay.aws.account import VARIABLES
 from assay.output.errors import CannotRun
 from assay.output.terminal import activity
 from assay.project import Project
+
+if TYPE_CHECKING:
+    from assay.dbt.session import DbtSession
 
 Schemas = dict[str, list[str]]
 """The names of the tables that a target builds, by schema."""
@@ -30,7 +34,16 @@ def read(project: Project) -> Schemas:
     from assay.dbt.session import DbtSession
 
     with without_a_stack(project), activity() as doing:
-        return dict(DbtSession(project, doing).operation("describe_schemas"))
+        return of_session(DbtSession(project, doing))
+
+
+def of_session(dbt: "DbtSession") -> Schemas:
+    """The tables that the target builds in its own catalog."""
+    database, schemas = dbt.evaluate("{{ tojson(target.database) }}"), Schemas()
+    for node in dbt.manifest.nodes.values():
+        if node.relation_name and node.database == database:
+            schemas.setdefault(node.schema.lower(), []).append(node.alias.lower())
+    return schemas
 
 
 def named_after_target(project: Project, databases: set[str]) -> list[str]:

@@ -45,7 +45,7 @@ class Plan:
 
 def read_ledger_state(dbt: DbtSession, names: Iterable[str]) -> dict[str, LedgerState]:
     states = {}
-    for name, found in dbt.operation("describe_ledger_state", names=sorted(set(names))).items():
+    for name, found in ask(dbt, "ledger_state", names=sorted(set(names))).items():
         deliveries = {id_: DeliveryState(**each) for id_, each in found["deliveries"].items()}
         states[name] = LedgerState(**found | {"deliveries": deliveries})
     return states

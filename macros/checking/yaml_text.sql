@@ -4,7 +4,8 @@
 -#}
 
 {% macro check_yaml_text(dataset) %}
-    {%- set text = assay.project_file(dataset.file) -%}
+    {%- set text = target.type == 'duckdb'
+        and assay.fetch('select content from read_text(' ~ assay.local_path(dataset.file) ~ ')', 'read ' ~ dataset.file) | map(attribute='content') | first -%}
     {%- if not text -%}
         {%- do return(none) -%}
     {%- endif -%}

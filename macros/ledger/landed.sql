@@ -5,7 +5,7 @@
             file, format_version, sequence, delivery_id, source_file, sha256, size_bytes, landed_at, state,
             reason as refusal, duplicate_of, completes, rows_read, rows_bytes, rows_sha256, separator, settings, reading,
             {{ assay.dialect().join.format('"columns"', "','") }} as "columns",
-            {{ assay.json_text('header') }} as header
+            {{ assay.dialect().json_text.format('header') }} as header
         from ({{ assay.bronze_records(dataset, 'manifests') }}) as manifests
         order by sequence
     {%- endset -%}

@@ -39,7 +39,7 @@
         {%- do changed.append(delivery.sequence) if is_pending or delivery.decision != recorded.decision -%}
         {%- do reread.append(delivery) if is_pending and recorded and delivery.decision == recorded.decision -%}
     {%- endfor -%}
-    {%- do assay.check_rows_files(dataset, deliveries) if is_replay or changed -%}
+    {%- do assay.check_rows_files(dataset, deliveries) if (is_replay or changed) and target.type == 'duckdb' -%}
 
     {%- set last_decision = bronze.decisions[-1].sequence if bronze.decisions else 0 -%}
     {%- do return({

@@ -4,9 +4,7 @@ macros:
     description: |
       `assay.required`: the value is not missing.
 
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_one_of
     description: |
@@ -14,47 +12,29 @@ macros:
 
       - `values`: The values allowed.
       - {{ doc('assay', 'argument_ignore_case') }}
-      - {{ doc('assay', 'argument_allow_missing') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_range
     description: |
       `assay.range`: a number, date or timestamp is within bounds.
 
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_allow_missing') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_length
     description: |
       `assay.length`: the number of characters in a text is within bounds.
 
       - `exactly`: The only length allowed.
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_allow_missing') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_pattern
     description: |
       `assay.pattern`: the whole text matches a regular expression.
 
       - `regex`: The expression, with no look-around or back-reference.
-      - {{ doc('assay', 'argument_allow_missing') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_unique_in_delivery
     description: |
@@ -63,9 +43,7 @@ macros:
 
       - `columns`: Columns that are unique together.
       - `missing`: What a missing part does: `pass` (the default), `compare` or `fail`.
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_exists_in
     description: |
@@ -74,10 +52,7 @@ macros:
       - `to`: Its name. It must also be in the `lookups` of the dataset's verdicts model.
       - `field`: Its column. By default the one of the same name.
       - {{ doc('assay', 'argument_ignore_case') }}
-      - {{ doc('assay', 'argument_allow_missing') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_expression
     description: |
@@ -85,10 +60,7 @@ macros:
       fails.
 
       - `expression`: The condition. For the time, use `_landed_at` and not the clock.
-      - {{ doc('assay', 'argument_allow_missing') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_none_of
     description: |
@@ -96,10 +68,7 @@ macros:
 
       - `values`: The values refused.
       - {{ doc('assay', 'argument_ignore_case') }}
-      - {{ doc('assay', 'argument_allow_missing') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_data_type
     description: |
@@ -108,23 +77,14 @@ macros:
       - `types`: The types, of which any may fit.
       - `format`: For a date or a time, its strftime format.
       - `negate`: Pass the values that do not fit.
-      - {{ doc('assay', 'argument_allow_missing') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_freshness
     description: |
       `assay.freshness`: the value's age at landing is within bounds such as `3 days`.
 
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_allow_missing') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_referential_integrity
     description: |
@@ -134,9 +94,7 @@ macros:
       - {{ doc('assay', 'argument_to') }}
       - {{ doc('assay', 'argument_columns') }}
       - {{ doc('assay', 'argument_fields') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_dataset_match
     description: |
@@ -146,9 +104,7 @@ macros:
       - {{ doc('assay', 'argument_to') }}
       - {{ doc('assay', 'argument_columns') }}
       - {{ doc('assay', 'argument_fields') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_selected_by
     description: |
@@ -156,9 +112,7 @@ macros:
 
       - {{ doc('assay', 'argument_sql') }}
       - {{ doc('assay', 'argument_columns') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_threshold') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_all_of
     description: |
@@ -166,8 +120,7 @@ macros:
 
       - {{ doc('assay', 'argument_rules') }}
       - {{ doc('assay', 'argument_judge') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_any_of
     description: |
@@ -175,247 +128,162 @@ macros:
 
       - {{ doc('assay', 'argument_rules') }}
       - {{ doc('assay', 'argument_judge') }}
-      - {{ doc('assay', 'argument_action') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'row_arguments') }}
 
   - name: test_row_count
     description: |
       `assay.row_count`: the number of rows in a delivery is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_column_count
     description: |
       `assay.column_count`: the number of columns in the file is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_completeness
     description: |
       `assay.completeness`: the share of rows that have a value is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_min_length
     description: |
       `assay.min_length`: the shortest text's length is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_max_length
     description: |
       `assay.max_length`: the longest text's length is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_minimum
     description: |
       `assay.minimum`: the least value is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_maximum
     description: |
       `assay.maximum`: the greatest value is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_sum
     description: |
       `assay.sum`: the total is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_mean
     description: |
       `assay.mean`: the average is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_standard_deviation
     description: |
       `assay.standard_deviation`: the population standard deviation is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_variance
     description: |
       `assay.variance`: the population variance is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_file_size
     description: |
       `assay.file_size`: the file's size is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_file_uniqueness
     description: |
       `assay.file_uniqueness`: the share of the dataset's files that came only once is within
       bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_file_freshness
     description: |
       `assay.file_freshness`: the file's modification time is within bounds.
 
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_correlation
     description: |
       `assay.correlation`: Pearson's correlation of two columns is within bounds.
 
       - {{ doc('assay', 'argument_columns') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_uniqueness
     description: |
       `assay.uniqueness`: the share of rows whose value occurs once is within bounds.
 
       - {{ doc('assay', 'argument_columns') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_unique_value_ratio
     description: |
       `assay.unique_value_ratio`: the share of distinct values that occur once is within bounds.
 
       - {{ doc('assay', 'argument_columns') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_distinct_count
     description: |
       `assay.distinct_count`: the number of distinct values is within bounds.
 
       - {{ doc('assay', 'argument_columns') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_entropy
     description: |
       `assay.entropy`: the entropy, in nats, is within bounds.
 
       - {{ doc('assay', 'argument_columns') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_custom_sql
     description: |
       `assay.custom_sql`: the number that a query returns is within bounds.
 
       - {{ doc('assay', 'argument_sql') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_row_count_match
     description: |
       `assay.row_count_match`: the row count over a lookup's is within bounds.
 
       - {{ doc('assay', 'argument_to') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_schema_match
     description: |
@@ -423,12 +291,8 @@ macros:
       bounds.
 
       - {{ doc('assay', 'argument_to') }}
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_aggregate_match
     description: |
@@ -436,28 +300,22 @@ macros:
 
       - `first`: Such as `sum(total)`.
       - `second`: Such as `sum(ledger.total)`.
-      - {{ doc('assay', 'argument_above') }}
-      - {{ doc('assay', 'argument_at_least') }}
-      - {{ doc('assay', 'argument_below') }}
-      - {{ doc('assay', 'argument_at_most') }}
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'bounds') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_column_exists
     description: |
       `assay.column_exists`: the file has a column.
 
       - `column`: Its header, or its name in Bronze.
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_column_names_match
     description: |
       `assay.column_names_match`: every header has a match for a regular expression.
 
       - `regex`: The expression.
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_file_match
     description: |
@@ -465,8 +323,7 @@ macros:
 
       - `sha256`: The checksums.
       - `negate`: Pass the files that are not in it.
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'delivery_arguments') }}
 
   - name: test_anomaly
     description: |
@@ -475,5 +332,4 @@ macros:
 
       - `metric`: A delivery rule's type, such as `row_count` or `mean`.
       - `sensitivity`: `low`, `medium` (the default) or `high`.
-      - {{ doc('assay', 'argument_action_of_metric') }}
-      - {{ doc('assay', 'argument_since') }}
+      {{ doc('assay', 'delivery_arguments') }}

@@ -23,6 +23,7 @@
         'lambda': '{} ->',
         'contains': 'contains({}, {})',
         'join': 'array_join({}, {})',
+        'json_text': 'json_format(cast({} as json))',
         'json_rows': 'cast(json_parse({}) as array(array(varchar)))',
 
         'add_minutes': "date_add('minute', {1}, {0})",
@@ -37,7 +38,7 @@
 
 
 {% macro athena__tidy_text(value, many) %}
-    {%- do return('nullif(normalize(trim(translate(' ~ value ~ ", U&'\\00A0\\2007\\202F\\200B\\FEFF', '   '))), '')") -%}
+    {%- do return('nullif(normalize(trim(translate(\n        ' ~ value ~ ", U&'\\00A0\\2007\\202F\\200B\\FEFF', '   '\n    ))), '')") -%}
 {% endmacro %}
 
 

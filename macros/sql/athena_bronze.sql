@@ -1,9 +1,4 @@
-{#- On AWS the Glue job registers Bronze. A dataset that a pull request adds has no tables there yet. -#}
-
-{% macro athena__bronze_table(relation, folder) %}
-    {%- do return(relation if load_relation(relation) else '(' ~ assay.no_rows(assay.bronze_fields()[folder]) ~ ')') -%}
-{% endmacro %}
-
+{#- On AWS the Glue job registers Bronze. -#}
 
 {% macro athena__open_bronze(dataset) %}
     {%- if dataset.manifests is string -%}
@@ -26,9 +21,6 @@
 
 
 {% macro athena__bronze_rows(dataset, deliveries) %}
-    {%- if not deliveries -%}
-        {%- do return('(' ~ assay.no_bronze_rows(dataset) ~ ')') -%}
-    {%- endif -%}
     {%- set wanted = assay.among('_delivery_id', deliveries | map(attribute='sequence'), "'" ~ dataset.name ~ "-{:06d}'") -%}
     {%- do return('(select * from ' ~ dataset.bronze ~ ' where ' ~ wanted ~ ')') -%}
 {% endmacro %}

@@ -1,8 +1,9 @@
 {#- Bronze, as each engine finds it. -#}
 
-{#- What to select a dataset's manifests or decisions from. -#}
+{#- What to select a dataset's manifests or decisions from. On AWS, a dataset that a pull request adds has no tables yet. -#}
 {% macro bronze_table(bronze, folder, dataset_name) %}
-    {%- do return(adapter.dispatch('bronze_table', 'assay')(bronze.replace_path(identifier=folder ~ '_' ~ dataset_name), folder)) -%}
+    {%- set table = bronze.replace_path(identifier=folder ~ '_' ~ dataset_name) -%}
+    {%- do return(table if target.type == 'duckdb' or load_relation(table) else '(' ~ assay.no_rows(assay.bronze_fields()[folder]) ~ ')') -%}
 {% endmacro %}
 
 
@@ -20,7 +21,7 @@
 
 {#- What to select from, to read these deliveries' records and no others. -#}
 {% macro bronze_rows(dataset, deliveries) %}
-    {%- do return(adapter.dispatch('bronze_rows', 'assay')(dataset, deliveries)) -%}
+    {%- do return(adapter.dispatch('bronze_rows', 'assay')(dataset, deliveries) if deliveries else '(' ~ assay.no_bronze_rows(dataset) ~ ')') -%}
 {% endmacro %}
 
 

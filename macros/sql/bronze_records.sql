@@ -28,33 +28,8 @@
 {%- endmacro %}
 
 
-{% macro json_text(value) %}
-    {%- do return(adapter.dispatch('json_text', 'assay')(value)) -%}
-{% endmacro %}
-
-
-{% macro duckdb__json_text(value) %}
-    {%- do return('cast(to_json(' ~ value ~ ') as varchar)') -%}
-{% endmacro %}
-
-
-{% macro athena__json_text(value) %}
-    {%- do return('json_format(cast(' ~ value ~ ' as json))') -%}
-{% endmacro %}
-
-
-{#- Stops at a Parquet file that is not as landing left it, where the engine can tell. -#}
+{#- On a laptop, stops at a Parquet file that is not as landing left it. Only one that is newer than its manifest is opened. -#}
 {% macro check_rows_files(dataset, deliveries) %}
-    {%- do adapter.dispatch('check_rows_files', 'assay')(dataset, deliveries) -%}
-{% endmacro %}
-
-
-{% macro default__check_rows_files(dataset, deliveries) %}
-{% endmacro %}
-
-
-{#- Only a file that is newer than its manifest is opened. -#}
-{% macro duckdb__check_rows_files(dataset, deliveries) %}
     {%- set root = 'bronze/' ~ dataset.name -%}
     {%- set sql -%}
         select parse_path(files.filename)[-2] as id, files.size, files.last_modified > manifests.last_modified as is_touched

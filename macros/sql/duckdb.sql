@@ -27,6 +27,7 @@
         'lambda': 'lambda {}:',
         'contains': 'list_contains({}, {})',
         'join': 'array_to_string({}, {})',
+        'json_text': 'cast(to_json({}) as varchar)',
         'json_rows': "from_json({}, '[[\"varchar\"]]')",
 
         'add_minutes': '{0} + to_minutes({1})',

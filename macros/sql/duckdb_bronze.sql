@@ -7,11 +7,6 @@
 {% endmacro %}
 
 
-{% macro duckdb__bronze_table(relation, folder) %}
-    {%- do return(relation) -%}
-{% endmacro %}
-
-
 {#- dbt makes only its models' schemas. Two threads that both made this one would conflict, so the later waits. -#}
 {% macro create_bronze_schema(dataset) %}
     {%- set schema = dataset.bronze.without_identifier() -%}
@@ -26,14 +21,8 @@
 
 {% macro duckdb__open_bronze(dataset) %}
     {%- do assay.create_bronze_schema(dataset) if dataset.bronze.schema != dataset.verdicts.schema -%}
-    {%- for folder, fields in assay.bronze_fields().items() -%}
-        {%- set sql -%}
-            create or replace view {{ dataset[folder] }} as
-            -- read_json would set up a large buffer for each of these small files.
-            select unnest(from_json(content, '{{ tojson(fields) }}'))
-            from read_text({{ assay.local_path('bronze/' ~ dataset.name ~ '/' ~ folder, '/*.json') }})
-        {%- endset -%}
-        {%- do assay.run('show the ' ~ folder, sql) -%}
+    {%- for folder in assay.bronze_fields() -%}
+        {%- do assay.run('show the ' ~ folder, 'create or replace view ' ~ dataset[folder] ~ ' as\n' ~ assay.bronze_records(dataset, folder)) -%}
     {%- endfor -%}
 {% endmacro %}
 
@@ -60,9 +49,6 @@
 
 {#- Naming the files spares DuckDB from opening every other delivery. -#}
 {% macro duckdb__bronze_rows(dataset, deliveries) %}
-    {%- if not deliveries -%}
-        {%- do return('(' ~ assay.no_bronze_rows(dataset) ~ ')') -%}
-    {%- endif -%}
     {%- set folder = assay.local_path('bronze/' ~ dataset.name ~ '/rows/')[:-1] -%}
     {%- set files = [] -%}
     {%- for delivery in deliveries -%}
@@ -73,10 +59,4 @@
         'read_parquet([' ~ files | join(', ') ~ '], hive_partitioning = false'
         ~ ('' if is_uniform else ', union_by_name = true') ~ ')'
     ) -%}
-{% endmacro %}
-
-
-{% macro duckdb__project_file(path) %}
-    {%- set found = assay.fetch('select content from read_text(' ~ assay.local_path(path) ~ ')', 'read ' ~ path) -%}
-    {%- do return(found[0].content if found else none) -%}
 {% endmacro %}

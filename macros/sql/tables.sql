@@ -61,14 +61,3 @@ when not matched and not changes.is_removal then insert ({{ names | join(', ') }
     {%- endset -%}
     {%- do assay.run(job, sql) -%}
 {% endmacro %}
-
-
-{#- The text of a project file, or none where the engine cannot see the project. -#}
-{% macro project_file(path) %}
-    {%- do return(adapter.dispatch('project_file', 'assay')(path)) -%}
-{% endmacro %}
-
-
-{% macro default__project_file(path) %}
-    {%- do return(none) -%}
-{% endmacro %}

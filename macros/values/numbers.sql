@@ -196,6 +196,6 @@ cast(try_cast(
     {%- set own, other = (',', '.') if column.decimal_mark == ',' else ('.', ',') -%}
     {%- do return({
         'setting': 'decimal_mark', 'own': own, 'other': other, 'is_decided': '^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$',
-        'shows_own': shows.format(own, other), 'shows_other': '^[^0-9]*[0-9][^a-z]*$|' * 0 ~ shows.format(other, own),
+        'shows_own': shows.format(own, other), 'shows_other': shows.format(other, own),
     }) -%}
 {% endmacro %}

@@ -40,7 +40,7 @@ def deploy(parameters: dict[str, str]) -> None:
     with activity() as doing:
         with schemas.without_a_stack(project):
             dbt = DbtSession(project, doing)
-            custom = schemas.to_grant(project, dbt.operation("describe_schemas"))
+            custom = schemas.to_grant(project, schemas.of_session(dbt))
             settings = job_settings(project, dbt.datasets())
         doing.show(f"Deploying {account.stack_name} in {account.region}")
         template = TEMPLATE.read_text(encoding="utf-8")
