@@ -9,11 +9,6 @@
     killed adds no row, so whatever it left undone shows as behind.
 -#}
 
-{% macro builds_format_version() %}
-    {%- do return(1) -%}
-{% endmacro %}
-
-
 {#- Beside dq_deliveries. None in a project that lacks it. -#}
 {% macro builds_table(nodes) %}
     {%- set beside = nodes.values() | selectattr('name', '==', 'dq_deliveries') | first -%}
@@ -27,7 +22,7 @@
     {%- set names = ['status', 'inputs', 'version', 'given_vars'] -%}
     {%- if table and load_relation(table) -%}
         {%- do queries.append('select node, max(run) as run, max_by(' ~ names | join(', run), max_by(') ~ ', run) from '
-            ~ table ~ ' where format_version = ' ~ assay.builds_format_version() ~ ' group by node') -%}
+            ~ table ~ ' where format_version = 1 group by node') -%}
     {%- endif -%}
     {#- dbt's cache still has a ledger whose first run was rolled back. -#}
     {%- for id, node in nodes.items()
@@ -81,7 +76,10 @@
     {%- for result in ran -%}
         {%- set node = nodes[result.node.unique_id] -%}
         {%- set inputs = 'partial' if is_partial else assay.node_inputs(builds, node, given_vars) -%}
-        {%- set is_repeatable = result.status == 'success' and given_vars == '[]' and not assay.has_outside_input(node) -%}
+        {#- A source, or a seed too large for a checksum, can give other rows at each build. -#}
+        {%- set has_outside_input = node.config.materialized != 'assay_verdicts'
+            and (assay.parents_of(node) | select('in', graph.sources) | first or node.checksum.name == 'path') -%}
+        {%- set is_repeatable = result.status == 'success' and given_vars == '[]' and not has_outside_input -%}
         {%- set version = inputs if is_repeatable else local_md5(inputs ~ run) -%}
         {%- do builds.last.update({node.unique_id: {'version': version}}) -%}
         {%- do rows.append('(' ~ assay.literals([node.unique_id, result.status | string, inputs, version]) | join(', ') ~ ')') -%}
@@ -100,7 +98,7 @@
     {%- for some in rows | batch(500) -%}
         {%- set sql -%}
 select
-    {{ assay.builds_format_version() }} as format_version,
+    1 as format_version,
     cast({{ run }} as bigint) as run,
     {%- for name in ['node', 'status', 'inputs', 'version'] %}
     cast({{ name }} as varchar) as {{ name }},

@@ -39,12 +39,10 @@ macros:
   - {name: bronze_records, config: *internal}
   - {name: bronze_rows, config: *internal}
   - {name: bronze_table, config: *internal}
-  - {name: builds_format_version, config: *internal}
   - {name: builds_table, config: *internal}
   - {name: built_in_checks_in_words, config: *internal}
   - {name: by_column, config: *internal}
   - {name: calendar_days, config: *internal}
-  - {name: cause_of, config: *internal}
   - {name: check_among_dbt_keys, config: *internal}
   - {name: check_folders, config: *internal}
   - {name: check_keys, config: *internal}
@@ -157,7 +155,6 @@ macros:
   - {name: give_status, config: *internal}
   - {name: guard_bronze, config: *internal}
   - {name: has_column, config: *internal}
-  - {name: has_outside_input, config: *internal}
   - {name: hash_of, config: *internal}
   - {name: header_units, config: *internal}
   - {name: history_depth, config: *internal}
@@ -182,7 +179,6 @@ macros:
   - {name: key_bounds, config: *internal}
   - {name: key_changes, config: *internal}
   - {name: key_hold, config: *internal}
-  - {name: key_outcomes, config: *internal}
   - {name: key_text, config: *internal}
   - {name: keywords, config: *internal}
   - {name: kind_of_type, config: *internal}
@@ -249,7 +245,6 @@ macros:
   - {name: overlap_hold, config: *internal}
   - {name: overlaps, config: *internal}
   - {name: own_dataset_name, config: *internal}
-  - {name: own_rule, config: *internal}
   - {name: parents_of, config: *internal}
   - {name: passes, config: *internal}
   - {name: past_figure, config: *internal}

@@ -59,18 +59,12 @@ where sequence > (select coalesce(max(delivery), 0) from {{ assay.dataset(name).
     {#- dbt prints only how many rows a test found. -#}
     {%- if execute and flags.WHICH in ['test', 'build'] -%}
         {%- for row in assay.fetch(sql ~ '\norder by 1\nlimit 10') -%}
-            {%- set reason = row.reason if assay.shows_values() else assay.cause_of(row.delivery_id) -%}
+            {%- set reason = row.reason if assay.shows_values() else assay.read_ledger(assay.dataset(row.delivery_id.rpartition('-')[0]))
+                .recorded.values() | selectattr('delivery_id', '==', row.delivery_id) | map(attribute='cause') | join -%}
             {%- do log(assay.printable(assay.named(row) ~ ' is ' ~ row.status ~ (': ' ~ reason if reason else '')), info=true) -%}
         {%- endfor -%}
     {%- endif -%}
     {{- sql -}}
-{% endmacro %}
-
-
-{#- A delivery's reason with no cell's value, if it has been judged. -#}
-{% macro cause_of(delivery_id) %}
-    {%- set recorded = assay.read_ledger(assay.dataset(delivery_id.rpartition('-')[0])).recorded -%}
-    {%- do return(recorded.values() | selectattr('delivery_id', '==', delivery_id) | map(attribute='cause') | join) -%}
 {% endmacro %}
 
 

@@ -1,12 +1,3 @@
-{#- The dataset and rule of the generic test being run. -#}
-{% macro own_rule() %}
-    {%- for name, nodes in assay.dataset_nodes().items() if nodes.silver.unique_id == model.attached_node -%}
-        {%- set dataset = assay.dataset(name) -%}
-        {%- do return((dataset, dataset.all_rules | selectattr('name', '==', model.name) | first)) -%}
-    {%- endfor -%}
-{% endmacro %}
-
-
 {#-
     What broke the rule in the newest week of deliveries: its unresolved rows, or for a delivery
     rule the deliveries. They are already set aside or held, so it only warns.
@@ -14,7 +5,8 @@
 {% macro rule_test(arguments) %}
     {{- config(severity='warn') -}}
     {%- if execute -%}
-        {%- set dataset, rule = assay.own_rule() -%}
+        {%- set dataset = assay.dataset((assay.dataset_nodes().items() | selectattr('1.silver.unique_id', '==', model.attached_node) | first)[0]) -%}
+        {%- set rule = dataset.all_rules | selectattr('name', '==', model.name) | first -%}
         {%- set sql = assay.dialect() -%}
         {%- if rule.level == 'row' -%}
 -- A row passes {{ rule.name }} when:

@@ -39,10 +39,3 @@
     {%- endif -%}
     {%- do return(local_md5(node.checksum.checksum ~ node.relation_name ~ text ~ settings | dictsort)) -%}
 {% endmacro %}
-
-
-{#- Whether a node can give other rows at each build, with the same definition and parents. -#}
-{% macro has_outside_input(node) %}
-    {%- set sources = assay.parents_of(node) | select('in', graph.sources) | list -%}
-    {%- do return(node.config.materialized != 'assay_verdicts' and (sources | length > 0 or node.checksum.name == 'path')) -%}
-{% endmacro %}

@@ -69,11 +69,6 @@ where verdicts._is_valid and deliveries.status = 'published' and lost.delivery i
 {%- endmacro %}
 
 
-{% macro key_outcomes(dataset) -%}
-(select delivery, source_row, key_outcome from {{ dataset.ledger }} where kind = 'key')
-{%- endmacro %}
-
-
 {#- The end of a query that fails if the rules have changed since the rows were judged, and otherwise has a row if `then` is true. -#}
 {% macro if_rules_are_applied(dataset, then) -%}
 from {{ dataset.ledger }}

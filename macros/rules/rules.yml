@@ -11,7 +11,7 @@ macros:
       `assay.one_of`: the value is in a list.
 
       - `values`: The values allowed.
-      - {{ doc('assay', 'argument_ignore_case') }}
+      - `ignore_case`: Compare text in any letter case.
       {{ doc('assay', 'row_arguments') }}
 
   - name: test_range
@@ -51,7 +51,7 @@ macros:
 
       - `to`: Its name. It must also be in the `lookups` of the dataset's verdicts model.
       - `field`: Its column. By default the one of the same name.
-      - {{ doc('assay', 'argument_ignore_case') }}
+      - `ignore_case`: Compare text in any letter case.
       {{ doc('assay', 'row_arguments') }}
 
   - name: test_expression
@@ -67,7 +67,7 @@ macros:
       `assay.none_of`: the value is not in a list.
 
       - `values`: The values refused.
-      - {{ doc('assay', 'argument_ignore_case') }}
+      - `ignore_case`: Compare text in any letter case.
       {{ doc('assay', 'row_arguments') }}
 
   - name: test_data_type
@@ -91,9 +91,9 @@ macros:
       `assay.referential_integrity`: the columns, together, are found in a lookup. It warns by
       default.
 
-      - {{ doc('assay', 'argument_to') }}
-      - {{ doc('assay', 'argument_columns') }}
-      - {{ doc('assay', 'argument_fields') }}
+      - `to`: The lookup.
+      - `columns`: The columns.
+      - `fields`: The lookup's columns, if their names differ.
       {{ doc('assay', 'row_arguments') }}
 
   - name: test_dataset_match
@@ -101,33 +101,33 @@ macros:
       `assay.dataset_match`: a row of a lookup has the same values, missing ones too. It warns by
       default.
 
-      - {{ doc('assay', 'argument_to') }}
-      - {{ doc('assay', 'argument_columns') }}
-      - {{ doc('assay', 'argument_fields') }}
+      - `to`: The lookup.
+      - `columns`: The columns.
+      - `fields`: The lookup's columns, if their names differ.
       {{ doc('assay', 'row_arguments') }}
 
   - name: test_selected_by
     description: |
       `assay.selected_by`: a query returns the row's values.
 
-      - {{ doc('assay', 'argument_sql') }}
-      - {{ doc('assay', 'argument_columns') }}
+      - `sql`: A query on the table `delivery`.
+      - `columns`: The columns.
       {{ doc('assay', 'row_arguments') }}
 
   - name: test_all_of
     description: |
       `assay.all_of`: every one of several rules passes.
 
-      - {{ doc('assay', 'argument_rules') }}
-      - {{ doc('assay', 'argument_judge') }}
+      - `rules`: The parts, each a type with its arguments.
+      - `judge`: Combine the parts for each of the `rows`, or over the whole `delivery`.
       {{ doc('assay', 'row_arguments') }}
 
   - name: test_any_of
     description: |
       `assay.any_of`: at least one of several rules passes.
 
-      - {{ doc('assay', 'argument_rules') }}
-      - {{ doc('assay', 'argument_judge') }}
+      - `rules`: The parts, each a type with its arguments.
+      - `judge`: Combine the parts for each of the `rows`, or over the whole `delivery`.
       {{ doc('assay', 'row_arguments') }}
 
   - name: test_row_count
@@ -233,7 +233,7 @@ macros:
     description: |
       `assay.correlation`: Pearson's correlation of two columns is within bounds.
 
-      - {{ doc('assay', 'argument_columns') }}
+      - `columns`: The columns.
       {{ doc('assay', 'bounds') }}
       {{ doc('assay', 'delivery_arguments') }}
 
@@ -241,7 +241,7 @@ macros:
     description: |
       `assay.uniqueness`: the share of rows whose value occurs once is within bounds.
 
-      - {{ doc('assay', 'argument_columns') }}
+      - `columns`: The columns.
       {{ doc('assay', 'bounds') }}
       {{ doc('assay', 'delivery_arguments') }}
 
@@ -249,7 +249,7 @@ macros:
     description: |
       `assay.unique_value_ratio`: the share of distinct values that occur once is within bounds.
 
-      - {{ doc('assay', 'argument_columns') }}
+      - `columns`: The columns.
       {{ doc('assay', 'bounds') }}
       {{ doc('assay', 'delivery_arguments') }}
 
@@ -257,7 +257,7 @@ macros:
     description: |
       `assay.distinct_count`: the number of distinct values is within bounds.
 
-      - {{ doc('assay', 'argument_columns') }}
+      - `columns`: The columns.
       {{ doc('assay', 'bounds') }}
       {{ doc('assay', 'delivery_arguments') }}
 
@@ -265,7 +265,7 @@ macros:
     description: |
       `assay.entropy`: the entropy, in nats, is within bounds.
 
-      - {{ doc('assay', 'argument_columns') }}
+      - `columns`: The columns.
       {{ doc('assay', 'bounds') }}
       {{ doc('assay', 'delivery_arguments') }}
 
@@ -273,7 +273,7 @@ macros:
     description: |
       `assay.custom_sql`: the number that a query returns is within bounds.
 
-      - {{ doc('assay', 'argument_sql') }}
+      - `sql`: A query on the table `delivery`.
       {{ doc('assay', 'bounds') }}
       {{ doc('assay', 'delivery_arguments') }}
 
@@ -281,7 +281,7 @@ macros:
     description: |
       `assay.row_count_match`: the row count over a lookup's is within bounds.
 
-      - {{ doc('assay', 'argument_to') }}
+      - `to`: The lookup.
       {{ doc('assay', 'bounds') }}
       {{ doc('assay', 'delivery_arguments') }}
 
@@ -290,7 +290,7 @@ macros:
       `assay.schema_match`: the share of columns that a lookup also has, by name and type, is within
       bounds.
 
-      - {{ doc('assay', 'argument_to') }}
+      - `to`: The lookup.
       {{ doc('assay', 'bounds') }}
       {{ doc('assay', 'delivery_arguments') }}
 

@@ -46,7 +46,7 @@ select
     found._warnings as warnings
 from found
 inner join {{ dataset.deliveries }} as deliveries on deliveries.batch = found._batch
-left join {{ assay.key_outcomes(dataset) }} as shared on shared.delivery = deliveries.delivery and shared.source_row = found._source_row
+left join {{ dataset.ledger }} as shared on shared.kind = 'key' and shared.delivery = deliveries.delivery and shared.source_row = found._source_row
 left join {{ dataset.rejections }} as invalid
     on invalid._batch = found._batch and invalid._source_row = found._source_row and not found._is_valid
 left join ({{ assay.rejected_rows(dataset, []) }}) as rejected
