@@ -4,10 +4,11 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/pytest $(PYTEST_FLAGS)
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
+SETUP := tests/python/actions/init tests/python/upgrade tests/python/aws/test_setup.py
 
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: run docs test test-browser test-aws test-dbt-1.12 test-glue-versions lint bench bench-aws
+.PHONY: run docs test test-setup test-browser test-aws test-dbt-1.12 test-glue-versions lint bench bench-aws
 
 run: $(VENV)/.base
 	@$(BIN)/assay run
@@ -19,7 +20,11 @@ docs: $(VENV)/.base
 	$(BIN)/dbt docs serve
 
 test: $(VENV)/.dev
-	$(PYTEST) -m "not aws and not browser" $(PARALLEL)
+	$(PYTEST) -m "not aws and not browser" $(PARALLEL) $(addprefix --ignore=,$(SETUP))
+
+# Installing, upgrading, and the files that set up AWS.
+test-setup: $(VENV)/.dev
+	$(PYTEST) -m "not aws" $(PARALLEL) $(SETUP)
 
 # Needs `chromium` on PATH.
 test-browser: $(VENV)/.dev

@@ -680,6 +680,11 @@ Resources:
                 Condition:
                   StringEquals:
                     cloudwatch:namespace: !Sub Assay/${Name}
+              - Sid: Deliver
+                Effect: Allow
+                Action: [s3:AbortMultipartUpload, s3:PutObject]
+                Resource:
+                  - !Sub ["arn:${AWS::Partition}:s3:::${B}/inbox/*", B: !If [NewBronze, !Ref BronzeBucket, !Ref ExistingBronzeBucket]]
               - Sid: LockAndDecide
                 Effect: Allow
                 Action: [s3:GetObject, s3:PutObject]

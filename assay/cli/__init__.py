@@ -67,6 +67,24 @@ def land(target: str | None) -> None:
     sys.exit(land(target))
 
 
+@assay.command()
+@click.argument("dataset")
+@click.argument(
+    "files",
+    metavar="FILE...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
+@click.option("--reason", "-m", help="Why, to be kept with your name.")
+@target_option
+def deliver(dataset: str, files: tuple[Path, ...], reason: str | None, target: str | None) -> None:
+    """Put files in a dataset's inbox, with their modification times and your name."""
+    from assay.actions.deliver.command import deliver
+
+    deliver(dataset, files, target, reason)
+
+
 # SQL may start with a comment, which looks like an option.
 @assay.command(context_settings={"ignore_unknown_options": True})
 @click.argument("sql")

@@ -16,6 +16,11 @@ from assay.cli.options import reading_options, values_option
     multiple=True,
     help="What identifies a row. For several columns, repeat it or use commas.",
 )
+@click.option(
+    "--feed",
+    type=click.Choice(["changes", "snapshot"]),
+    help="snapshot, if each file is the whole table.",
+)
 @values_option()
 @reading_options
 @click.option(
@@ -27,6 +32,7 @@ def add(
     name: str,
     file: Path,
     key: tuple[str, ...],
+    feed: str | None,
     encoding: str | None,
     date_order: tuple[str, ...],
     decimal_mark: tuple[str, ...],
@@ -36,4 +42,4 @@ def add(
     from assay.actions.add.command import add
     from assay.actions.sample.options import Options
 
-    add(name, file, Options(key, encoding, date_order, decimal_mark, rules))
+    add(name, file, Options(key, encoding, date_order, decimal_mark, rules), feed)

@@ -32,6 +32,8 @@ class Dataset:
     key_rule: str = "key_is_consistent"
     """The name that rows carry when they are rejected for sharing a key."""
     number_columns: Sequence[str] = ()
+    feed: str | None = None
+    """As the YAML sets it, if it does."""
 
     @classmethod
     def from_dict(cls, described: dict[str, Any]) -> Self:

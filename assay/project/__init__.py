@@ -1,5 +1,6 @@
 """The dbt project that a command runs in."""
 
+import getpass
 import os
 import shlex
 from collections.abc import Iterator
@@ -55,6 +56,15 @@ class Project:
                 f"Add `assay_bronze_schema: {self.name.lower()}_bronze` under `vars`."
             )
         return str(self.variables["assay_bronze_schema"])
+
+    def user(self) -> str:
+        """Who is running this command, for the record."""
+        if self.aws:
+            return str(self.aws.client("sts").get_caller_identity()["Arn"])
+        try:
+            return getpass.getuser()
+        except (KeyError, OSError):
+            return "a user with no name"
 
     @property
     def target_flag(self) -> str:

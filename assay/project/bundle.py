@@ -25,7 +25,7 @@ EVERY_PROJECT = [
 ]
 EXAMPLE = [
     "inbox/orders/orders.csv",
-    "models/gold/gold_restaurant_metrics.*",
+    "models/gold/*",
     "models/orders/*",
     "seeds/order_statuses.*",
     "tests/gold_agrees_with_silver.*",

@@ -11,8 +11,9 @@ from assay.output.errors import CannotRun
 from assay.output.terminal import Activity, counted
 from assay.project import Project
 from assay.project.read_ahead import Prepared
+from glue_ingest.bronze.digest import ROW_NAME
 from glue_ingest.bronze.inbox import is_dropping
-from glue_ingest.bronze.land import Landing, land
+from glue_ingest.bronze.land import Landing, land, landing_time
 from glue_ingest.bronze.manifest import BronzeError
 from glue_ingest.bronze.store import LocalStore
 from glue_ingest.formats.settings import Settings, SettingsError
@@ -20,7 +21,10 @@ from glue_ingest.formats.settings import Settings, SettingsError
 if TYPE_CHECKING:
     from glue_ingest.glue.exchange import Deployed
 
-_ADDED_BY_REJECTS = {"source_file", "source_row", "failure_reasons", "failure_reason", "raw_record"}
+_ADDED_BY_REJECTS = {
+    "source_file", "source_row", "failure_reasons", "failure_reason", "raw_record",
+    ROW_NAME, "assay_fields",
+}  # fmt: skip
 
 
 @dataclass
@@ -94,6 +98,7 @@ def _land_here(
     inbox = project.root / "inbox"
     settings = {dataset.name: reader_settings(dataset) for dataset in datasets}
     arrivals = Arrivals()
+    now = min((ahead.landed_at for ahead in prepared.values()), default=landing_time())
     for name in settings:
         ahead = prepared.get(name)
         try:
@@ -102,7 +107,7 @@ def _land_here(
                 LocalStore(inbox / name),
                 project.bronze(name),
                 progress=partial(_show_progress, activity, name),
-                now=ahead.landed_at if ahead else None,
+                now=now,
                 copied=ahead.copied if ahead else (),
                 take_rows=ahead.take_rows if ahead else None,
             )

@@ -11,7 +11,6 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from assay.project.profiles import read_yaml
 from assay.project.read_ahead import Prepared, new_files, staging, stores
 from glue_ingest.bronze.delivery import described, open_delivery, publish_rows
 from glue_ingest.bronze.inbox import Kept, keep
-from glue_ingest.bronze.land import plan_deliveries
+from glue_ingest.bronze.land import landing_time, plan_deliveries
 from glue_ingest.bronze.manifest import Manifest, raw_path, read_manifests, timestamp
 from glue_ingest.bronze.numbering import last_sequence
 from glue_ingest.bronze.progress import Advance
@@ -38,7 +37,8 @@ def main(root: Path, datasets: list[str]) -> None:
     if sys.platform != "win32":
         # The command is waiting for dbt, and not yet for this.
         os.nice(10)
-    done = {name: Prepared(stores(root, name)[1], datetime.now(UTC)) for name in datasets}
+    now = landing_time()
+    done = {name: Prepared(stores(root, name)[1], now) for name in datasets}
     for name, prepared in done.items():
         # Landing meets any fault again, and reports it.
         with suppress(Exception):
@@ -67,7 +67,7 @@ def _prepare(root: Path, dataset: str, prepared: Prepared) -> None:
     landed_at, last = timestamp(prepared.landed_at), last_sequence(bronze, history)
     with ThreadPoolExecutor(1) as background:
         for delivery in plan_deliveries(dataset, copies(), history, landed_at, last):
-            if settings and delivery.state == "landed":
+            if settings:
                 with suppress(Refusal):
                     _convert(settings, delivery, prepared)
 

@@ -37,6 +37,18 @@ class Delivery:
     """Of the rejected rows: valid ones that share a key."""
     keys_behind: int = 0
     """Keys that stay at an earlier version, because the newest is invalid."""
+    batch: int = 0
+    file_date: datetime | None = None
+    is_late: bool = False
+    """Whether a file with a later date had landed before it."""
+    delivered_by: str | None = None
+    delivered_why: str | None = None
+    is_superseded: bool = False
+    """Whether it is a snapshot, and a newer one is published."""
+    rows_added: int | None = None
+    """What a snapshot did to silver when it came. A late one did nothing."""
+    rows_changed: int | None = None
+    rows_removed: int | None = None
 
     @property
     def counts(self) -> bool:
@@ -46,6 +58,25 @@ class Delivery:
     @property
     def waits(self) -> bool:
         return self.status in ("held", "refused")
+
+    @property
+    def effect(self) -> str | None:
+        if self.rows_added is None or self.status != "published":
+            return None
+        return (
+            f"{self.rows_added:,} added, {self.rows_changed:,} changed, "
+            f"{self.rows_removed:,} removed"
+        )
+
+    @property
+    def remarks(self) -> list[str]:
+        """Where it stands among the others, and who brought it."""
+        late = self.is_late and self.status == "published"
+        why = f": {self.delivered_why}" if self.delivered_why else ""
+        return [
+            *["late, so files with a later date win"] * late,
+            *[f"delivered by {self.delivered_by}{why}"] * bool(self.delivered_by),
+        ]
 
     @property
     def rows_of_data(self) -> int:
@@ -65,6 +96,12 @@ def read_deliveries(warehouse: Warehouse, dataset: Dataset) -> list[Delivery]:
     columns = ", ".join(field.name for field in fields(Delivery))
     sql = f"select {columns} from {dataset.tables['own_deliveries']} order by delivery"
     return [Delivery(**row) for row in fetch(warehouse, sql)]
+
+
+def current_snapshot(dataset: Dataset, deliveries: Sequence[Delivery]) -> Delivery | None:
+    """The newest that is published. Files of mended rows may follow it."""
+    newest = (d for d in deliveries if d.status == "published" and not d.is_superseded)
+    return next(newest, None) if dataset.feed == "snapshot" else None
 
 
 def find_delivery(manifests: Sequence[Manifest], name: str) -> Manifest:

@@ -42,7 +42,7 @@ def read_run(warehouse: Warehouse, dataset: Dataset, outcomes: list[Outcome]) ->
     else:
         this_run = Figures([])
     has_rejections = f"rejected_{dataset.name}" in built and this_run.rows("at_fault")
-    rejections = _latest_rejections(warehouse, dataset) if has_rejections else []
+    rejections = _latest_rejections(warehouse, dataset, this_run) if has_rejections else []
     return DatasetResult(dataset, this_run, _figures(dataset, deliveries, rules), rejections)
 
 
@@ -53,18 +53,24 @@ def _figures(dataset: Dataset, deliveries: list[Delivery], rules: dict[str, Tota
     return Figures(deliveries, rules)
 
 
-def _latest_rejections(warehouse: Warehouse, dataset: Dataset) -> list[Group]:
+def _latest_rejections(warehouse: Warehouse, dataset: Dataset, this_run: Figures) -> list[Group]:
+    """From the table and not its view, so that the engine can skip history."""
     sql = f"""
         select
             count(*) as size,
             min(failure_reason) as example,
             min(failure_reason) < max(failure_reason) as varies,
             failure_reasons as rules
-        from {dataset.tables["rejected"]}
-        where failure_reasons[1] <> '{NOT_DATA}' and _delivery_id in (
-            select delivery_id from {dataset.tables["own_deliveries"]} where is_latest
-        )
+        from {dataset.tables["rejections"]}
+        where failure_reasons[1] <> '{NOT_DATA}' and _batch >= {this_run.deliveries[0].batch}
+            and _batch in (
+                select batch from {dataset.tables["own_deliveries"]} where rows_rejected > 0
+            )
         group by failure_reasons
         order by 1 desc, 2
     """
-    return [Group(**row) for row in fetch(warehouse, sql)]
+    groups = [Group(**row) for row in fetch(warehouse, sql)]
+    if conflicts := this_run.rows("in_conflict"):
+        words = f"another row has the same {' and '.join(dataset.key)}, and conflicts with it"
+        groups.append(Group(conflicts, words, False, [dataset.key_rule]))
+    return sorted(groups, key=lambda group: -group.size)

@@ -53,10 +53,9 @@ def read_delivery(
         format_version=FORMAT_VERSION,
         settings=settings.fingerprint,
         reader_version=READER_VERSION,
+        duplicate_of=None,
         completes=completed_version(bronze, delivery, versions),
     )
-    if delivery.state == "duplicate":
-        return replace(delivery, reading=_reading(delivery, "duplicate"))
     try:
         with open_delivery(settings, bronze, advance, delivery) as (header, tables):
             landed = described(delivery, header, settings)
@@ -67,23 +66,19 @@ def read_delivery(
             delivery,
             state="refused",
             reason=str(refusal),
-            rows_read=0,
-            rows_bytes=None,
-            rows_sha256=None,
+            **Written()._asdict(),
             separator=None,
             header=(),
             columns=(),
             unknown_columns=(),
             reading=_reading(delivery, "refused", str(refusal)),
         )
-    return replace(
-        landed, rows_read=written.rows, rows_bytes=written.size_bytes, rows_sha256=written.sha256
-    )
+    return replace(landed, **written._asdict())
 
 
 def publish_rows(store: Store, delivery: Manifest, tables: Iterator[pa.Table]) -> Written:
     with store.create() as draft:
-        written = write_rows(draft.file, delivery, delivery.columns, tables)
+        written = write_rows(draft.file, delivery, tables)
         draft.publish(rows_path(delivery.delivery_id))
     return written
 
@@ -109,8 +104,6 @@ def reread_delivery(
 
 def _if_rows_stand(settings: Settings, bronze: Store, delivery: Manifest) -> Manifest | None:
     """The new manifest, if the header shows that reading again would give the same rows."""
-    if delivery.state == "duplicate":
-        return read_delivery(settings, bronze, unwatched, delivery)
     check_copy(bronze, delivery)
     if delivery.format_version != FORMAT_VERSION:
         return None
@@ -137,7 +130,7 @@ def described(delivery: Manifest, header: Header, settings: Settings) -> Manifes
             delivery,
             "landed",
             READER_VERSION,
-            settings.codec,
+            settings.for_file(delivery.source_file, delivery.landed_at).codec,
             header.separator,
             header.row,
             header.columns,
@@ -149,8 +142,9 @@ def described(delivery: Manifest, header: Header, settings: Settings) -> Manifes
 def open_delivery(
     settings: Settings, bronze: Store, advance: Advance, delivery: Manifest
 ) -> Iterator[tuple[Header, Iterator[pa.Table]]]:
+    own = settings.for_file(delivery.source_file, delivery.landed_at)
     with bronze.open(raw_path(delivery.sha256)) as file:
-        yield read_csv(_chunks(file, advance), settings, delivery.landed_at)
+        yield read_csv(_chunks(file, advance), own, delivery.landed_at)
 
 
 def _chunks(file: BinaryIO, advance: Advance) -> Iterator[bytes]:

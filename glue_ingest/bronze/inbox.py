@@ -2,19 +2,22 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from glue_ingest.bronze.kept import sha256_of
 from glue_ingest.bronze.manifest import raw_path
+from glue_ingest.bronze.note import Note
 from glue_ingest.bronze.progress import Advance
 from glue_ingest.bronze.store import Entry, Store, unreadable
 
 _COPY_BYTES = 1 << 20
+_MINUTE_NS = 60 * 10**9
+_NUMBER = re.compile("[0-9]+")
 _DROPPING = re.compile(
     r"""(?:^|/) (?:
-        __MACOSX/.*
+        __MACOSX/.* | \.assay/.*
         | \.DS_Store | \.localized | Icon\r | Thumbs\.db | ehthumbs\.db | desktop\.ini
         | \.gitkeep | \.keep | \.gitignore
         | (?: ~\$ | \._ | \.\# ) [^/]*
@@ -51,6 +54,15 @@ class Kept:
 
     entry: Entry
     sha256: str
+    note: Note | None = None
+
+    @property
+    def modified_ns(self) -> int:
+        return (self.note or self.entry).modified_ns
+
+    @property
+    def is_upload_time(self) -> bool:
+        return self.entry.is_upload_time and not self.note
 
 
 class _ReadFailed(Exception):
@@ -113,7 +125,29 @@ def keep(inbox: Store, bronze: Store, advance: Advance, entry: Entry) -> Kept | 
         path = raw_path(digest.hexdigest())
         if bronze.stat(path) is None or sha256_of(bronze, path) != digest.hexdigest():
             draft.publish(path)
-    return Kept(entry, digest.hexdigest())
+    return Kept(entry, digest.hexdigest(), Note.of(inbox.metadata(entry.path), digest.hexdigest()))
+
+
+def in_order(files: Iterable[Kept]) -> list[Kept]:
+    """By modification time. Uploads run side by side, so a series goes by its numbers."""
+    ordered = sorted(files, key=lambda file: file.modified_ns)
+    series: dict[str, list[list[int]]] = {}
+    for index, file in enumerate(ordered):
+        if file.is_upload_time:
+            bursts = series.setdefault(_NUMBER.sub("0", file.entry.path), [])
+            if not bursts or file.modified_ns - ordered[bursts[-1][-1]].modified_ns > _MINUTE_NS:
+                bursts.append([])
+            bursts[-1].append(index)
+    for burst in (burst for bursts in series.values() for burst in bursts):
+        for index, file in zip(
+            burst, sorted((ordered[i] for i in burst), key=_numbers), strict=True
+        ):
+            ordered[index] = file
+    return ordered
+
+
+def _numbers(file: Kept) -> list[int]:
+    return [int(digits) for digits in _NUMBER.findall(file.entry.path)]
 
 
 def _chunks(inbox: Store, path: str) -> Iterator[bytes]:

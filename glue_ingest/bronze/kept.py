@@ -41,7 +41,7 @@ def check_copy(bronze: Store, delivery: Manifest) -> None:
 def completed_version(bronze: Store, delivery: Manifest, versions: Iterable[Version]) -> int | None:
     """The latest version that stops short of a line end, and with which this file begins."""
     shorter = sorted(v for v in versions if 0 < v.size_bytes < delivery.size_bytes)
-    if not shorter or delivery.state == "duplicate":
+    if not shorter:
         return None
     digest, position, tail = hashlib.sha256(), 0, b""
     cut_off = []

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
 
 from glue_ingest.bronze.delivery import TakeRows, is_stale, read_delivery, reread_delivery
-from glue_ingest.bronze.inbox import Kept, Skipped, keep, source_file, survey
+from glue_ingest.bronze.inbox import Kept, Skipped, in_order, keep, source_file, survey
 from glue_ingest.bronze.kept import Version, sha256_of
 from glue_ingest.bronze.local import spread_locally
 from glue_ingest.bronze.manifest import (
@@ -59,6 +59,11 @@ class Landing:
     new_columns: list[NewColumn]
 
 
+def landing_time() -> datetime:
+    """One for all the datasets that land together, as a lookup compares their times."""
+    return datetime.now(UTC)
+
+
 def land(
     settings: Settings,
     inbox: Store,
@@ -84,10 +89,7 @@ def land(
     last = last_sequence(bronze, history)
     rows_seen = read_seen(bronze, ROWS)
     history, sound = _reconcile(bronze, history, rows_seen)
-    expected = [
-        replace(d, state="landed") if d.state == "refused" and is_stale(d, settings) else d
-        for d in history
-    ]
+    expected = [replace(d, state="landed") if is_stale(d, settings) else d for d in history]
     if any(is_stale(delivery, settings) for delivery in history):
         announce(expected)
     reread = _reread(settings, bronze, history, runner)
@@ -108,8 +110,8 @@ def land(
             kept.append(result)
             seen[result.entry.path] = (result.entry.token, result.sha256)
 
-    landed_at = timestamp(now or datetime.now(UTC))
-    planned = list(plan_deliveries(settings.dataset, kept, history, landed_at, last))
+    landed_at = timestamp(now or landing_time())
+    planned = list(plan_deliveries(settings.dataset, in_order(kept), history, landed_at, last))
     if planned:
         announce(expected + planned)
     read = partial(read_delivery, settings, bronze, take_rows=take_rows)
@@ -155,7 +157,7 @@ class _Runner:
 
 
 def _sizes(deliveries: list[Manifest]) -> list[int]:
-    return [0 if d.state == "duplicate" else d.size_bytes for d in deliveries]
+    return [delivery.size_bytes for delivery in deliveries]
 
 
 def _reconcile(bronze: Store, history: list[Manifest], seen: Seen) -> tuple[list[Manifest], Seen]:
@@ -244,31 +246,27 @@ def _still_landed(files: list[Entry], seen: Seen, history: list[Manifest]) -> Se
 def plan_deliveries(
     dataset: str, kept: Iterable[Kept], history: list[Manifest], landed_at: str, sequence: int = 0
 ) -> Iterator[Manifest]:
-    """Number the new deliveries after `sequence`, and mark duplicates. Reading decides the rest."""
+    """Number the new deliveries after `sequence`. Reading decides the rest."""
     latest = {delivery.source_file: delivery.sha256 for delivery in history}
-    originals = {d.sha256: d for d in history if d.state != "duplicate"}
     for file in kept:
         path = source_file(file.entry)
         if latest.get(path) == file.sha256:
             continue
-        original = originals.get(file.sha256)
-        duplicate_of = original.sequence if original and original.source_file != path else None
         sequence += 1
-        delivery = Manifest(
+        yield Manifest(
             dataset=dataset,
             delivery_id=delivery_id(dataset, sequence),
             sequence=sequence,
             source_file=path,
             sha256=file.sha256,
             size_bytes=file.entry.size,
-            modified_at=timestamp(_EPOCH + timedelta(microseconds=file.entry.modified_ns // 1000)),
+            modified_at=timestamp(_EPOCH + timedelta(microseconds=file.modified_ns // 1000)),
+            is_upload_time=file.is_upload_time,
+            delivered_by=file.note.by if file.note else None,
+            delivered_why=file.note.why if file.note else None,
             landed_at=landed_at,
-            state="duplicate" if duplicate_of else "landed",
-            duplicate_of=duplicate_of,
+            state="landed",
         )
-        if not duplicate_of:
-            originals[file.sha256] = delivery
-        yield delivery
 
 
 def _new_columns(history: list[Manifest], deliveries: list[Manifest]) -> list[NewColumn]:

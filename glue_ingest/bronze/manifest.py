@@ -10,6 +10,7 @@ from glue_ingest.bronze.store import Store, write_record
 
 FORMAT_VERSION = 2
 
+# Only format 1 has "duplicate", for a copy that it gave no rows.
 State = Literal["landed", "refused", "duplicate"]
 
 
@@ -27,6 +28,9 @@ class Manifest:
     sha256: str
     size_bytes: int
     modified_at: str
+    is_upload_time: bool = False
+    delivered_by: str | None = None
+    delivered_why: str | None = None
     landed_at: str
     state: State
     reason: str | None = None
@@ -36,6 +40,8 @@ class Manifest:
     # Another version of Arrow writes the same rows as other bytes.
     rows_bytes: int | None = field(default=None, compare=False)
     rows_sha256: str | None = field(default=None, compare=False)
+    records_sha256: str | None = None
+    mends: tuple[str, ...] = ()
     separator: str | None = None
     header: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
@@ -94,7 +100,7 @@ def read_manifests(bronze: Store, faults: list[str] | None = None) -> list[Manif
 
 def manifest_from(fields: dict[str, Any]) -> Manifest:
     """A manifest from its JSON object."""
-    lists = {name: tuple(fields[name]) for name in ("header", "columns", "unknown_columns")}
+    lists = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
     return Manifest(**fields | lists)
 
 

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from glue_ingest.bronze.digest import Digest
 from glue_ingest.bronze.manifest import Manifest
 
 # DuckDB's own row-group size, and the unit of its parallel scans.
@@ -28,9 +29,13 @@ _LINEAGE = [
 
 
 class Written(NamedTuple):
-    rows: int
-    size_bytes: int
-    sha256: str
+    """Fields of the manifest."""
+
+    rows_read: int = 0
+    rows_bytes: int | None = None
+    rows_sha256: str | None = None
+    records_sha256: str | None = None
+    mends: tuple[str, ...] = ()
 
 
 class _Hashing(io.RawIOBase):
@@ -48,15 +53,14 @@ class _Hashing(io.RawIOBase):
         return self._file.write(data)
 
 
-def write_rows(
-    file: BinaryIO, delivery: Manifest, columns: Iterable[str], tables: Iterable[pa.Table]
-) -> Written:
+def write_rows(file: BinaryIO, delivery: Manifest, tables: Iterable[pa.Table]) -> Written:
     """Write the reader's tables."""
-    schema = pa.schema([*(pa.field(name, pa.string()) for name in columns), *_LINEAGE])
-    count, hashing = 0, _Hashing(file)
+    schema = pa.schema([*(pa.field(name, pa.string()) for name in delivery.columns), *_LINEAGE])
+    count, hashing, records = 0, _Hashing(file), Digest(delivery.columns)
     with _writer(hashing, schema) as writer, ThreadPoolExecutor(1) as background:
 
         def write(group: pa.Table) -> None:
+            records.add(group)
             writer.write_table(_with_lineage(group, delivery, schema), len(group))
 
         # One group is written while the next is parsed, so a single file uses two cores.
@@ -71,7 +75,7 @@ def write_rows(
                 write(group)
         if writing:
             writing.result()
-    return Written(count, file.tell(), hashing.digest.hexdigest())
+    return Written(count, file.tell(), hashing.digest.hexdigest(), records.sha256, records.mends)
 
 
 def _writer(file: _Hashing, schema: pa.Schema) -> pq.ParquetWriter:

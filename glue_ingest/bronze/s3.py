@@ -5,12 +5,13 @@ import io
 import os
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 import boto3
@@ -55,13 +56,15 @@ class S3Store:
             yield from filter(None, (key.removeprefix(self.prefix).rstrip("/") for key in keys))
 
     def stat(self, path: str) -> Entry | None:
-        try:
-            found = self._s3.head_object(Bucket=self.bucket, Key=self.prefix + path)
-        except ClientError as error:
-            if error_code(error) in ("404", "NoSuchKey"):
-                return None
-            raise
+        if (found := self._head(path)) is None:
+            return None
         return _entry(path, found["ContentLength"], found["LastModified"], found["ETag"])
+
+    def put(self, file: Path, path: str, metadata: Mapping[str, str]) -> None:
+        self._s3.upload_file(str(file), self.bucket, self.prefix + path, {"Metadata": metadata})
+
+    def metadata(self, path: str) -> Mapping[str, str]:
+        return dict((self._head(path) or {}).get("Metadata", {}))
 
     def open(self, path: str) -> AbstractContextManager[BinaryIO]:
         return io.BufferedReader(_Download(self._s3, self.bucket, self.prefix + path))
@@ -94,6 +97,14 @@ class S3Store:
                     Bucket=self.bucket, Key=upload["Key"], UploadId=upload["UploadId"]
                 )
 
+    def _head(self, path: str) -> Any:
+        try:
+            return self._s3.head_object(Bucket=self.bucket, Key=self.prefix + path)
+        except ClientError as error:
+            if error_code(error) in ("404", "NoSuchKey"):
+                return None
+            raise
+
     def _read(self, path: str) -> bytes:
         with self.open(path) as file:
             return file.read()
@@ -113,7 +124,7 @@ def _client(process: int) -> Any:
 def _entry(path: str, size: int, modified: datetime, etag: str) -> Entry:
     # A listing and a header agree only to the second.
     seconds = int(modified.timestamp())
-    return Entry(path, size, seconds * 10**9, f"{size}:{seconds}:{etag}")
+    return Entry(path, size, seconds * 10**9, f"{size}:{seconds}:{etag}", is_upload_time=True)
 
 
 class _Download(io.RawIOBase):

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 DRAFTS = ".drafts"
+# Where a folder keeps what S3 keeps as an object's metadata.
+_METADATA = ".assay"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Entry:
     modified_ns: int = 0
     token: str = ""
     problem: str | None = None
+    is_upload_time: bool = False
+    """Whether `modified_ns` says only when the file was put here."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,12 @@ class Store(Protocol):
 
     def read_all(self, paths: Sequence[str]) -> Iterator[bytes]:
         """The contents of many small files, in the paths' order."""
+
+    def put(self, file: Path, path: str, metadata: Mapping[str, str]) -> None:
+        """Copy a local file here. Nobody sees part of it. The metadata is ASCII."""
+
+    def metadata(self, path: str) -> Mapping[str, str]:
+        """What was last put with a file at this path, if anything."""
 
     def create(self) -> AbstractContextManager[Draft]:
         """A new file, which is dropped unless it is published."""
@@ -128,6 +138,19 @@ class LocalStore:
 
     def read_all(self, paths: Sequence[str]) -> Iterator[bytes]:
         return ((self.root / path).read_bytes() for path in paths)
+
+    def put(self, file: Path, path: str, metadata: Mapping[str, str]) -> None:
+        aside = LocalStore(self.root / _METADATA)
+        write_record(aside, f"{path}.json", metadata)
+        draft = aside.root / DRAFTS / uuid.uuid4().hex
+        shutil.copy2(file, draft)
+        self.move_in(draft, path)
+        self.sync(path)
+
+    def metadata(self, path: str) -> Mapping[str, str]:
+        with suppress(OSError, ValueError):
+            return dict(json.loads((self.root / _METADATA / f"{path}.json").read_bytes()))
+        return {}
 
     @contextmanager
     def create(self) -> Iterator[Draft]:

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, Self
 
@@ -30,21 +30,32 @@ class Column:
 
 
 @dataclass(frozen=True)
+class ForFiles:
+    """The encoding of the files whose path matches `regex`, and that land from `since` on."""
+
+    regex: str
+    since: str
+    encoding: str
+
+
+@dataclass(frozen=True)
 class Settings:
     dataset: str
     columns: tuple[Column, ...]
     encoding: str = "utf-8"
     fingerprint: str = ""
+    for_files: tuple[ForFiles, ...] = ()
 
     def __post_init__(self) -> None:
-        try:
-            # Unlike codecs.lookup, this also turns down codecs that are not for text.
-            "a".encode(self.encoding)
-        except (LookupError, ValueError):
-            raise self._error(
-                f"`encoding: {self.encoding}` is not a known text encoding. "
-                "Use a name such as utf-8, windows-1252 or utf-16."
-            ) from None
+        for encoding in (self.encoding, *(item.encoding for item in self.for_files)):
+            try:
+                # Unlike codecs.lookup, this also turns down codecs that are not for text.
+                "a".encode(encoding)
+            except (LookupError, ValueError):
+                raise self._error(
+                    f"`encoding: {encoding}` is not a known text encoding. "
+                    "Use a name such as utf-8, windows-1252 or utf-16."
+                ) from None
         if not self.columns:
             raise self._error("no columns are declared. List them under `columns`.")
         for column in self.columns:
@@ -67,7 +78,15 @@ class Settings:
             columns=columns,
             encoding=fields.get("encoding") or "utf-8",
             fingerprint=fields.get("fingerprint") or "",
+            for_files=tuple(ForFiles(**item) for item in fields.get("for_files", ())),
         )
+
+    def for_file(self, path: str, landed_at: str) -> Self:
+        """As they are for one file. The last item that takes it wins."""
+        for item in reversed(self.for_files):
+            if landed_at >= item.since and re.fullmatch(item.regex, path):
+                return replace(self, encoding=item.encoding)
+        return self
 
     @property
     def codec(self) -> str:

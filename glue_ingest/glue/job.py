@@ -11,7 +11,7 @@ from pyspark.sql import SparkSession
 
 from glue_ingest.bronze.clients import make_client
 from glue_ingest.bronze.inbox import is_dropping
-from glue_ingest.bronze.land import land
+from glue_ingest.bronze.land import land, landing_time
 from glue_ingest.bronze.manifest import read_manifests
 from glue_ingest.bronze.s3 import S3Store
 from glue_ingest.bronze.store import write_bytes
@@ -34,7 +34,7 @@ class Run:
     def land_all(self, spark: SparkSession) -> None:
         with self._assets.open(DEPLOYED_PATH) as file:
             deployed = Deployed(**json.load(file))
-        glue = make_client(boto3.Session(), "glue")
+        glue, now = make_client(boto3.Session(), "glue"), landing_time()
         for name, reader in deployed.datasets.items():
             settings = Settings.from_dict(reader)
             bronze = S3Store(self._bucket, f"{self._prefix}bronze/{name}/")
@@ -45,6 +45,7 @@ class Run:
                 bronze,
                 spread=partial(spread_on_spark, spark.sparkContext),
                 progress=partial(self._show_progress, name),
+                now=now,
                 # Otherwise a build could find a manifest, and no partition with its rows.
                 announce=partial(match, settings),
             )

@@ -4,22 +4,27 @@
 -#}
 {% materialization assay_table, adapter='athena' %}
     {%- set table = this.incorporate(type='table') -%}
-    {%- set existing = load_cached_relation(this) -%}
     {{ run_hooks(pre_hooks) }}
-
-    {%- set select = assay.for_iceberg(compiled_code) -%}
-    {%- if existing and adapter.get_glue_table_type(existing).value == 'iceberg_table' -%}
-        {%- do assay.replace_table(table, select) -%}
-    {%- else -%}
-        {%- do adapter.drop_relation(existing) if existing -%}
-        {%- do assay.create_table('make the table', table, select) -%}
-    {%- endif -%}
-
+    {%- do assay.build_table(table, compiled_code) -%}
     {{ run_hooks(post_hooks) }}
     {%- do persist_docs(table, model) -%}
     {%- do store_raw_result('main', message='OK', code='OK', rows_affected=none) -%}
     {%- do return({'relations': [table]}) -%}
 {% endmaterialization %}
+
+
+{#- Gives a table all of a query's rows. Whatever an incremental build had noted of it no longer holds. -#}
+{% macro build_table(table, sql) %}
+    {%- set existing = load_relation(table) -%}
+    {%- do assay.drop_table(assay.scratch_name(table, 'built')) -%}
+    {%- set select = assay.for_iceberg(sql) if target.type == 'athena' else sql -%}
+    {%- if existing and target.type == 'athena' and adapter.get_glue_table_type(existing).value == 'iceberg_table' -%}
+        {%- do assay.replace_table(table, select) -%}
+    {%- else -%}
+        {%- do adapter.drop_relation(existing) if existing -%}
+        {%- do assay.create_table('make the table', table, select) -%}
+    {%- endif -%}
+{% endmacro %}
 
 
 {% macro replace_table(table, select) %}

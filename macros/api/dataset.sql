@@ -16,15 +16,7 @@
     {%- if execute -%}
         {%- set dataset = assay.dataset(name) -%}
         {{- assay.rules_comment(dataset) -}}
-select
-    {%- for column in dataset.columns %}
-    {{ assay.shown('verdicts.' ~ column.sql, column.type) }} as {{ column.sql }},
-    {%- endfor %}
-    deliveries.delivery_id as _delivery_id,
-    deliveries.source_file as _source_file,
-    verdicts._source_row,
-    coalesce(verdicts._warnings, cast(array[] as {{ assay.dialect().text_array }})) as _warnings
-{{ assay.accepted_rows(dataset) }}
+        {{- assay.silver_rows(dataset) -}}
     {%- endif -%}
 {% endmacro %}
 

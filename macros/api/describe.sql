@@ -13,6 +13,7 @@
             'file': dataset.file,
             'reader': dataset.reader,
             'key': dataset.key | map(attribute='name') | list,
+            'feed': dataset.feed,
             'columns': dataset.columns | map(attribute='name') | list,
             'rules': assay.rule_catalogue(dataset),
             'tables': tables,

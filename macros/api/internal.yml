@@ -11,6 +11,7 @@ macros:
   - {name: any_of_rule, config: *internal}
   - {name: append, config: *internal}
   - {name: append_builds, config: *internal}
+  - {name: are_ordered, config: *internal}
   - {name: array_of, config: *internal}
   - {name: arrivals_query, config: *internal}
   - {name: as_double, config: *internal}
@@ -39,10 +40,13 @@ macros:
   - {name: bronze_records, config: *internal}
   - {name: bronze_rows, config: *internal}
   - {name: bronze_table, config: *internal}
+  - {name: build_table, config: *internal}
   - {name: builds_table, config: *internal}
   - {name: built_in_checks_in_words, config: *internal}
   - {name: by_column, config: *internal}
   - {name: calendar_days, config: *internal}
+  - {name: chain_counts, config: *internal}
+  - {name: chain_steps, config: *internal}
   - {name: check_among_dbt_keys, config: *internal}
   - {name: check_folders, config: *internal}
   - {name: check_keys, config: *internal}
@@ -59,6 +63,7 @@ macros:
   - {name: checked_rounding, config: *internal}
   - {name: checked_settings, config: *internal}
   - {name: checked_value, config: *internal}
+  - {name: choose_settings, config: *internal}
   - {name: cleaning_problems, config: *internal}
   - {name: cleaning_setting_kinds, config: *internal}
   - {name: cleaning_steps, config: *internal}
@@ -71,6 +76,7 @@ macros:
   - {name: column_type, config: *internal}
   - {name: combined, config: *internal}
   - {name: commit_changes, config: *internal}
+  - {name: committed_length, config: *internal}
   - {name: committed_rows, config: *internal}
   - {name: common_rule_arguments, config: *internal}
   - {name: comparable, config: *internal}
@@ -84,6 +90,7 @@ macros:
   - {name: condition_kinds, config: *internal}
   - {name: content_hash, config: *internal}
   - {name: contradiction_queries, config: *internal}
+  - {name: copy_reason, config: *internal}
   - {name: copy_to_table_bucket, config: *internal}
   - {name: count_literal, config: *internal}
   - {name: counted, config: *internal}
@@ -99,6 +106,8 @@ macros:
   - {name: dataset_names, config: *internal}
   - {name: dataset_nodes, config: *internal}
   - {name: dataset_setting_kinds, config: *internal}
+  - {name: date_files, config: *internal}
+  - {name: date_in_path, config: *internal}
   - {name: decision_in_words, config: *internal}
   - {name: decisions_in_force, config: *internal}
   - {name: deepest_history, config: *internal}
@@ -106,12 +115,14 @@ macros:
   - {name: delivery_facts, config: *internal}
   - {name: delivery_groups, config: *internal}
   - {name: delivery_rule_types, config: *internal}
+  - {name: departed_rows, config: *internal}
   - {name: derived_complaint, config: *internal}
   - {name: derived_steps, config: *internal}
   - {name: derived_text, config: *internal}
   - {name: describe_datasets, config: *internal}
   - {name: described_columns, config: *internal}
   - {name: described_dataset, config: *internal}
+  - {name: described_for_files, config: *internal}
   - {name: described_part, config: *internal}
   - {name: described_rule, config: *internal}
   - {name: described_rules, config: *internal}
@@ -138,7 +149,9 @@ macros:
   - {name: expression_rule, config: *internal}
   - {name: extracted_text, config: *internal}
   - {name: fault, config: *internal}
+  - {name: feed_settings, config: *internal}
   - {name: fetch, config: *internal}
+  - {name: file_date_shape, config: *internal}
   - {name: file_day, config: *internal}
   - {name: file_freshness_measure, config: *internal}
   - {name: file_match_measure, config: *internal}
@@ -153,6 +166,7 @@ macros:
   - {name: found_in_lookup, config: *internal}
   - {name: freshness_rule, config: *internal}
   - {name: give_status, config: *internal}
+  - {name: glob_regex, config: *internal}
   - {name: guard_bronze, config: *internal}
   - {name: has_column, config: *internal}
   - {name: hash_of, config: *internal}
@@ -160,12 +174,15 @@ macros:
   - {name: history_depth, config: *internal}
   - {name: identifier, config: *internal}
   - {name: identifiers, config: *internal}
+  - {name: identity_of, config: *internal}
   - {name: if_rules_are_applied, config: *internal}
   - {name: in_batches, config: *internal}
   - {name: in_letter_case, config: *internal}
+  - {name: incremental_state, config: *internal}
   - {name: is_among_results, config: *internal}
   - {name: is_committed, config: *internal}
   - {name: is_current, config: *internal}
+  - {name: is_duplicate, config: *internal}
   - {name: is_listed, config: *internal}
   - {name: is_number, config: *internal}
   - {name: is_odd, config: *internal}
@@ -182,11 +199,13 @@ macros:
   - {name: key_text, config: *internal}
   - {name: keywords, config: *internal}
   - {name: kind_of_type, config: *internal}
+  - {name: known_spans, config: *internal}
   - {name: last_built_decision, config: *internal}
   - {name: ledger_columns, config: *internal}
   - {name: ledger_format_version, config: *internal}
   - {name: ledger_kinds, config: *internal}
   - {name: length_rule, config: *internal}
+  - {name: likely_key_hold, config: *internal}
   - {name: link_derived_columns, config: *internal}
   - {name: listed, config: *internal}
   - {name: literal, config: *internal}
@@ -205,6 +224,7 @@ macros:
   - {name: measure_queries, config: *internal}
   - {name: measure_rows, config: *internal}
   - {name: memo, config: *internal}
+  - {name: mends_query, config: *internal}
   - {name: merge_changes, config: *internal}
   - {name: mergeable_columns, config: *internal}
   - {name: merged_keys, config: *internal}
@@ -215,9 +235,11 @@ macros:
   - {name: misplaced_keys, config: *internal}
   - {name: moment_literal, config: *internal}
   - {name: month_names, config: *internal}
+  - {name: moved_deliveries, config: *internal}
   - {name: named, config: *internal}
   - {name: named_columns, config: *internal}
   - {name: narrow, config: *internal}
+  - {name: near, config: *internal}
   - {name: nearest, config: *internal}
   - {name: no_bronze_rows, config: *internal}
   - {name: no_rows, config: *internal}
@@ -225,6 +247,7 @@ macros:
   - {name: node_inputs, config: *internal}
   - {name: none_of_rule, config: *internal}
   - {name: not_data_patterns, config: *internal}
+  - {name: note_original, config: *internal}
   - {name: number_cast, config: *internal}
   - {name: number_choice, config: *internal}
   - {name: number_is_plain, config: *internal}
@@ -239,12 +262,19 @@ macros:
   - {name: on_delivery, config: *internal}
   - {name: one_of_rule, config: *internal}
   - {name: open_bronze, config: *internal}
+  - {name: open_deliveries, config: *internal}
   - {name: or_fail, config: *internal}
+  - {name: or_was_there, config: *internal}
+  - {name: order_hold, config: *internal}
+  - {name: original_of, config: *internal}
+  - {name: other_parents, config: *internal}
   - {name: outcome_tables, config: *internal}
   - {name: outcomes_query, config: *internal}
+  - {name: over_deliveries, config: *internal}
   - {name: overlap_hold, config: *internal}
   - {name: overlaps, config: *internal}
   - {name: own_dataset_name, config: *internal}
+  - {name: parent_dataset, config: *internal}
   - {name: parents_of, config: *internal}
   - {name: passes, config: *internal}
   - {name: past_figure, config: *internal}
@@ -283,6 +313,8 @@ macros:
   - {name: remember_silver, config: *internal}
   - {name: rename_table, config: *internal}
   - {name: rendered_argument, config: *internal}
+  - {name: repeated_values, config: *internal}
+  - {name: replace_deliveries, config: *internal}
   - {name: replace_matches, config: *internal}
   - {name: replace_table, config: *internal}
   - {name: replaced_text, config: *internal}
@@ -293,6 +325,7 @@ macros:
   - {name: result_columns, config: *internal}
   - {name: result_queries, config: *internal}
   - {name: result_select, config: *internal}
+  - {name: rival_uploads, config: *internal}
   - {name: rounded, config: *internal}
   - {name: row_count_match_measure, config: *internal}
   - {name: row_count_measure, config: *internal}
@@ -323,9 +356,11 @@ macros:
   - {name: selected_by_rule, config: *internal}
   - {name: settle, config: *internal}
   - {name: settle_deliveries, config: *internal}
+  - {name: settle_duplicates, config: *internal}
   - {name: settle_missing, config: *internal}
   - {name: settle_with_outcomes, config: *internal}
   - {name: share_measure, config: *internal}
+  - {name: shared_with_earlier, config: *internal}
   - {name: short_name, config: *internal}
   - {name: show_bronze, config: *internal}
   - {name: show_ledger, config: *internal}
@@ -333,17 +368,23 @@ macros:
   - {name: shown_text, config: *internal}
   - {name: shows_values, config: *internal}
   - {name: side_table, config: *internal}
+  - {name: silver_rows, config: *internal}
+  - {name: skip_overlaps, config: *internal}
+  - {name: snapshot_hold, config: *internal}
   - {name: spelling_steps, config: *internal}
   - {name: spellings_query, config: *internal}
   - {name: sql_words, config: *internal}
   - {name: stage, config: *internal}
+  - {name: stage_changed_deliveries, config: *internal}
   - {name: stage_deliveries, config: *internal}
+  - {name: stage_mends, config: *internal}
   - {name: stage_rows, config: *internal}
   - {name: start_changes, config: *internal}
   - {name: start_with, config: *internal}
   - {name: statistic, config: *internal}
   - {name: store_conflicts, config: *internal}
   - {name: store_selections, config: *internal}
+  - {name: store_versions, config: *internal}
   - {name: stored, config: *internal}
   - {name: stored_values, config: *internal}
   - {name: sum_measure, config: *internal}
@@ -386,9 +427,11 @@ macros:
   - {name: value_setting_kinds, config: *internal}
   - {name: verdicts_query, config: *internal}
   - {name: version_group, config: *internal}
+  - {name: version_lines, config: *internal}
   - {name: watch_fields, config: *internal}
   - {name: watch_tables, config: *internal}
   - {name: whole_list, config: *internal}
+  - {name: why_not_by_delivery, config: *internal}
   - {name: with_cleaning, config: *internal}
   - {name: with_dates_as_text, config: *internal}
   - {name: with_default, config: *internal}

@@ -33,3 +33,7 @@ macros:
     description: >
       `materialized: assay_table`. An Iceberg table whose rows are replaced in one commit, so that a
       reader finds it missing only for a moment when its columns change.
+  - name: materialization_assay_incremental_default
+    description: >
+      `materialized: assay_incremental`. Plain SQL over one silver table that selects `_delivery_id`. Only the rows of
+      changed deliveries are worked out again. The table `<model>__built` beside it notes what it was built from.

@@ -7,7 +7,14 @@ with found (delivery_id, accepted, rejected) as (
     {% for name in assay.dataset_names() -%}
     select _delivery_id, count(*), 0 from {{ ref('silver_' ~ name) }} group by _delivery_id
     union all
-    select _delivery_id, 0, count(*) from {{ ref('rejected_' ~ name) }} group by _delivery_id
+    {%- set rejected, dataset = ref('rejected_' ~ name), execute and assay.dataset(name) %}
+    {%- if dataset and assay.open_deliveries(dataset) is not none %}
+    -- The rejected rows of a superseded snapshot were counted while it was current. `assay verify` counts them again.
+    select delivery_id, 0, rows_rejected from {{ dataset.deliveries }} where is_superseded
+    union all
+    {%- set rejected = '(' ~ assay.rejected_rows(dataset, [], assay.open_deliveries(dataset)) ~ ') as rejected' %}
+    {%- endif %}
+    select _delivery_id, 0, count(*) from {{ rejected }} group by _delivery_id
     union all
     {% endfor -%}
     select '', 0, 0

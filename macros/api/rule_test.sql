@@ -38,7 +38,7 @@ union all
 {% elif rule.level == 'row' and rule.action != 'record' -%}
 select _source_file, _source_row, failure_reason
 from (
-    {{ assay.rejected_rows(dataset, columns=[]) | indent(4) }}
+    {{ assay.rejected_rows(dataset, [], assay.open_deliveries(dataset)) | indent(4) }}
 ) as rejected
 where {{ sql.contains.format('failure_reasons', assay.literal(rule.name)) }}
     {%- for name in rule.inputs %}

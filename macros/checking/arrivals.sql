@@ -5,24 +5,28 @@
 {% macro arrivals_query(dataset, deliveries) -%}
     {%- set present = (deliveries | map(attribute='columns') | unique | join(',')).split(',') | unique | select | list -%}
     {%- set undeclared = present | reject('in', dataset.columns | map(attribute='name') | list) | list -%}
+    {%- set texts = [] -%}
+    {%- for column in dataset.file_columns -%}
+        {#- A file from `assay rejects` has an apostrophe before any text that a spreadsheet would run. -#}
+        {%- do texts.append('cast(null as varchar)' if column.name not in present else column.sql if 'failure_reason' not in present
+            else 'if(failure_reason is null, ' ~ column.sql ~ ', ' ~ assay.replace_matches(column.sql, "^'('*(\\s*[-=+@]|[\\t\\r]))", '\\1') ~ ')') -%}
+    {%- endfor -%}
 select
     deliveries.*,
     _source_file,
     _source_row,
     _landed_at,
+    {%- if 'assay_fields' in present %}
+    -- A malformed row goes out with its fields where they fell, which may be the wrong columns.
+    {%- set is_untouched = "assay_fields = '|' || " ~ assay.joined(texts, "'|'") %}
+    coalesce(_parse_error, if({{ is_untouched }}, 'came back uncorrected (if it is right, clear assay_fields)', null)) as _parse_error,
+    coalesce(_raw_record, if({{ is_untouched }}, substr(assay_fields, 2), null)) as _raw_record,
+    {%- else %}
     _parse_error,
     _raw_record,
-    {%- for column in dataset.file_columns %}
-    {#- A file from `assay rejects` has an apostrophe before any text that a spreadsheet would run. #}
-    {%- set text = column.sql if 'failure_reason' not in present else 'if(failure_reason is null, ' ~ column.sql ~ ', '
-        ~ assay.replace_matches(column.sql, "^'('*(\\s*[-=+@]|[\\t\\r]))", '\\1') ~ ')' %}
-    {% if column.name not in present -%}
-        cast(null as varchar)
-    {%- elif column.since -%}
-        if(_landed_at >= timestamp '{{ column.since }}', {{ text }}, null)
-    {%- else -%}
-        {{ text }}
-    {%- endif %} as {{ column.sql }},
+    {%- endif %}
+    {%- for column, text in zip(dataset.file_columns, texts) %}
+    {{ "if(_landed_at >= timestamp '{}', {}, null)".format(column.since, text) if column.since else text }} as {{ column.sql }},
     {%- endfor %}
     {{ assay.joined(assay.identifiers(undeclared), "'|'") if undeclared else 'cast(null as varchar)' }} as _undeclared
 from {{ assay.bronze_rows(dataset, deliveries) }} as records

@@ -1,11 +1,12 @@
 {#- A dataset as one checked dict: its settings, columns, rules and relations. -#}
 
-{% macro dataset(name) %}
-    {%- set datasets = assay.memo().setdefault('datasets', {}) -%}
-    {%- if name not in datasets -%}
-        {%- do datasets.update({name: assay.described_dataset(name, assay.dataset_nodes()[name])}) -%}
+{#- `chosen` has the positions of the `for_files` items that apply. -#}
+{% macro dataset(name, chosen=[]) %}
+    {%- set datasets, id = assay.memo().setdefault('datasets', {}), name ~ chosen -%}
+    {%- if id not in datasets -%}
+        {%- do datasets.update({id: assay.described_dataset(name, assay.dataset_nodes()[name], chosen)}) -%}
     {%- endif -%}
-    {%- do return(datasets[name]) -%}
+    {%- do return(datasets[id]) -%}
 {% endmacro %}
 
 
@@ -13,12 +14,13 @@
     {%- do return(dict(
         assay.value_setting_kinds(),
         key='texts', order_by='texts', max_rejected='share', encoding='text', find_totals='flag',
-        on_duplicate=['latest', 'reject'], on_resend=['hold', 'replace', 'add'],
+        on_duplicate=['latest', 'reject'], on_resend=['hold', 'replace', 'add'], on_overlap=['hold', 'skip', 'add'],
+        feed=['changes', 'snapshot'], max_removed='share', likely_key='text', file_date='value', for_files='values',
     )) -%}
 {% endmacro %}
 
 
-{% macro described_dataset(name, nodes) %}
+{% macro described_dataset(name, nodes, chosen) %}
     {%- set silver = nodes.silver -%}
     {%- if not silver.patch_path -%}
         {%- do assay.refuse(silver.original_file_path, 'the model ' ~ silver.name,
@@ -41,16 +43,20 @@
         at, assay.assay_meta(at, silver.config.meta, kinds), kinds,
         {}.fromkeys(assay.column_setting_kinds(), on_column),
     ) -%}
+    {%- set for_files = assay.described_for_files(at, silver, settings) -%}
+    {%- set items = for_files | selectattr('position', 'in', chosen) | list -%}
+    {%- set own = {'encoding': settings.get('encoding'), 'find_totals': settings.get('find_totals', true)} -%}
+    {%- for item in items -%}
+        {%- do own.update(item.items() | selectattr('0', 'in', own) | list) -%}
+    {%- endfor -%}
     {%- set columns = assay.described_columns(
         file, silver, settings, {}.fromkeys(kinds, 'Put it on the model, under `config: meta: assay:`.'),
         dict({}.fromkeys(assay.rule_types(), 'A rule goes under `data_tests`, with `assay.` before its type.'), type='Write `data_type`.', **assay.misplaced_keys()),
+        items,
     ) -%}
-    {%- for setting in ['order_by', 'on_duplicate'] if setting in settings and not settings.get('key') -%}
-        {%- do assay.refuse(file, at[1], '`' ~ setting ~ '` has no effect without `key`. Add a key, or remove it.') -%}
-    {%- endfor -%}
 
     {%- for column in columns -%}
-        {%- do column.update(encoding=settings.get('encoding')) if column.family == 'text' -%}
+        {%- do column.update(encoding=own.encoding) if column.family == 'text' -%}
         {#- Two values that read alike may still be two keys, or two versions. -#}
         {%- do column.update(is_compared=not column.expression and (
             column.name in settings.get('key', []) | map('lower') and (column.scale is not none or column.type == 'timestamp')
@@ -58,21 +64,17 @@
         )) -%}
     {%- endfor -%}
     {%- set bronze = api.Relation.create(nodes.bronze.database, nodes.bronze.schema, nodes.bronze.identifier) -%}
-    {%- set dataset = {
+    {%- set dataset = dict({
         'name': name,
         'file': file,
         'columns': columns,
         'file_columns': columns | rejectattr('expression') | list,
-        'find_totals': settings.get('find_totals', true),
-        'key': assay.named_columns(at, 'key', settings.get('key', []), columns),
-        'order_by': assay.named_columns(at, 'order_by', settings.get('order_by', []), columns),
-        'on_duplicate': settings.get('on_duplicate', 'latest'),
-        'on_resend': settings.get('on_resend', 'hold'),
-        'max_rejected': settings.get('max_rejected', '0.5'),
+        'find_totals': own.find_totals,
+        'for_files': for_files,
         'bronze': bronze,
         'manifests': assay.bronze_table(bronze, 'manifests', name),
         'decisions': assay.bronze_table(bronze, 'decisions', name),
-    } -%}
+    }, **assay.feed_settings(at, settings, columns)) -%}
     {%- for role in ['verdicts', 'silver', 'rejected'] -%}
         {%- do dataset.update({role: api.Relation.create(nodes[role].database, nodes[role].schema, nodes[role].alias)}) -%}
     {%- endfor -%}
@@ -83,7 +85,7 @@
 
     {%- do dataset.update(assay.described_rules(dataset, nodes)) -%}
     {%- do dataset.update(reader=assay.reader_settings(dataset, settings.get('encoding', 'utf-8'))) -%}
-    {%- for role in ['arrivals', 'spellings', 'evidence', 'selections', 'rejections', 'ledger', 'deliveries', 'rule_results'] -%}
+    {%- for role in ['arrivals', 'spellings', 'evidence', 'selections', 'rejections', 'versions', 'ledger', 'deliveries', 'rule_results', 'departed'] -%}
         {%- do dataset.update({role: assay.side_table(nodes.verdicts, role)}) -%}
     {%- endfor -%}
     {%- do dataset.update(own_sql=tojson([dataset.all_rules, columns | selectattr('expression') | list, '_landed_at' if (columns + dataset.all_rules) | selectattr('since') | first else ''])) -%}
@@ -100,8 +102,9 @@
     and the macros that count and compare its rows. Comments and spacing play no part.
 -#}
 {% macro fingerprints(dataset) %}
-    {%- set files = ['arrivals', 'rule_results', 'tallies', 'statuses', 'reasons', 'resends', 'contradictions']
-        + (['keys'] if dataset.key else ['overlaps']) + (['measures', 'outcomes', 'earlier', 'anomalies'] if dataset.measured else []) -%}
+    {%- set files = ['arrivals', 'rule_results', 'tallies', 'statuses', 'reasons', 'dates', 'copies', 'resends', 'contradictions', 'mends']
+        + (['keys'] if dataset.key else ['overlaps']) + ['snapshots'] * dataset.is_snapshot
+        + (['measures', 'outcomes', 'earlier', 'anomalies'] if dataset.measured else []) -%}
     {%- set texts = dataset.queries.values() | select('string') | list + dataset.queries.contradictions.values() | list
         + [assay.rejections_query(dataset, []), assay.findings() | string] -%}
     {%- for macro in assay.values() | map(attribute='macro') | sort(attribute='name')
@@ -109,8 +112,9 @@
         {%- do texts.append(macro.macro_sql) -%}
     {%- endfor -%}
     {%- set code = modules.re.sub('(?s:[{]#.*?#[}])|(?m:^ *--.*$)', '', texts | join('\n')).split() | join(' ') -%}
-    {%- set settings, stored = [], [] -%}
-    {%- for name in ['columns', 'key', 'order_by', 'on_duplicate', 'on_resend', 'max_rejected', 'all_rules'] -%}
+    {%- set settings, stored = [], [dataset.is_snapshot] -%}
+    {%- for name in ['columns', 'key', 'order_by', 'on_duplicate', 'on_resend', 'on_overlap', 'likely_key', 'is_snapshot', 'max_removed',
+        'max_rejected', 'file_date', 'all_rules'] -%}
         {%- do settings.append(dataset[name]) -%}
     {%- endfor -%}
     {%- for column in dataset.columns -%}
@@ -129,6 +133,9 @@
         }) -%}
     {%- endfor -%}
     {%- set settings = {'dataset': dataset.name, 'encoding': encoding, 'columns': columns} -%}
+    {%- for item in dataset.for_files if item.encoding -%}
+        {%- do settings.setdefault('for_files', []).append({'regex': item.regex, 'since': item.since, 'encoding': item.encoding}) -%}
+    {%- endfor -%}
     {%- do return(dict(settings, fingerprint=local_md5(tojson(settings, sort_keys=true)))) -%}
 {% endmacro %}
 

@@ -6,7 +6,8 @@
 
 {#- `row_is` words a row that is not data. `holds` words the hold, which names the setting that decides. -#}
 {% macro findings() %}
-    {%- set decides = ', and no value of the file shows {own}. Correct the file, or change `{setting}` if it is wrong' -%}
+    {%- set decides = ', and no value of the file shows {own}. Correct the file, or change `{setting}` if it is wrong'
+        ~ ': under `for_files`, if only some files differ' -%}
     {%- do return({
         'total': {'row_is': 'a total'},
         'dashes': {'row_is': 'a line of dashes'},

@@ -113,7 +113,7 @@ from measured
             {%- do sizes.append('cast(sum(covered) as bigint)' if measure.source == 'counts' else 'count(' ~ assay.filtered(1, measure.where) ~ ')') -%}
         {%- endif -%}
     {%- endfor -%}
-    {%- set rows = assay.data_rows(dataset, pending, 'inner join deliveries on _id = _delivery' if measures | selectattr('where') | first) -%}
+    {%- set rows = assay.data_rows(dataset, pending, 'inner join deliveries on _id = _delivery') -%}
 select
         {{ '_id' if first.source == 'file' else '_delivery' }} as _delivery,
         {{ number }} as scan,

@@ -222,7 +222,7 @@ inner join rules on rules.rule = combined.rule
 
 {#- What the measures need of earlier deliveries: `figures` for dynamic bounds, and `expected` for anomalies. -#}
 {% macro recalled(dataset, deliveries, first, tables) -%}
-    {%- set landed = deliveries | selectattr('state', '==', 'landed') | list -%}
+    {%- set landed = deliveries | selectattr('state', '==', 'landed') | rejectattr('duplicate_of') | list -%}
     {%- set ended = [] -%}
     {%- for delivery in landed if delivery.status in ['replaced', 'withdrawn'] -%}
         {%- do ended.append((delivery.sequence, delivery.replaced_by if delivery.status == 'replaced' else 0)) -%}

@@ -20,23 +20,27 @@
 {% endmacro %}
 
 
-{#- True for the rows that this run has stored for these deliveries. -#}
+{#- True for the rows that this run has stored for these deliveries. Files with other settings may lie between them. -#}
 {% macro in_batches(deliveries) %}
-    {%- do return('_batch between {} and {}'.format(deliveries[0].batch, deliveries[-1].batch) if deliveries else 'false') -%}
+    {%- do return('false' if not deliveries else '_batch between {} and {}'.format(deliveries[0].batch, deliveries[-1].batch)
+        ~ (' and ' ~ assay.among('_batch % 1000000', deliveries | map(attribute='sequence')) if deliveries[0].variant else '')) -%}
 {% endmacro %}
 
 
-{#- The deliveries in groups that one Athena query can judge within its limits on time, bytes and length. -#}
+{#- The deliveries in groups that have the same settings, and that one Athena query can judge within its limits. -#}
 {% macro delivery_groups(deliveries) %}
-    {%- set groups = [[]] -%}
+    {%- set groups, open = [], {} -%}
     {%- set most = var('assay_group_bytes', assay.dialect().group_bytes) | int -%}
     {%- for delivery in deliveries -%}
-        {%- if most and groups[-1] and (groups[-1] | length == 1500 or groups[-1] | sum(attribute='size_bytes') + delivery.size_bytes > most) -%}
+        {%- set settings = delivery.variant.fingerprint if delivery.variant else '' -%}
+        {%- set group = open.get(settings) -%}
+        {%- if not group or most and (group | length == 1500 or group | sum(attribute='size_bytes') + delivery.size_bytes > most) -%}
             {%- do groups.append([]) -%}
+            {%- do open.update({settings: groups[-1]}) -%}
         {%- endif -%}
-        {%- do groups[-1].append(delivery) -%}
+        {%- do open[settings].append(delivery) -%}
     {%- endfor -%}
-    {%- do return(groups) -%}
+    {%- do return(groups or [[]]) -%}
 {% endmacro %}
 
 

@@ -1,11 +1,21 @@
-{#- For each of these deliveries: its counts, its commonest fault, and the evidence or the rule that holds it. -#}
+{#- For each of these deliveries: its counts, its range of days, its commonest fault, and the evidence or the rule that holds it. -#}
 {% macro tallies_query(dataset, deliveries, results) -%}
     {%- set is_new = assay.in_batches(deliveries) -%}
 with
 
 counts as (
 
-    select _delivery as delivery, count(*) as rows_read, count_if(not _is_valid) as rows_invalid
+    select
+        _delivery as delivery,
+        {%- for name, end, unbounded in [('first_day', 'min', '0'), ('last_day', 'max', '9')] %}
+        {%- if dataset.day %}
+        if(bool_or(_is_valid and {{ dataset.day.sql }} is null), '{{ unbounded }}', cast(cast({{ end }}({{ dataset.day.sql }}) as date) as varchar))
+        {%- else %}
+        '{{ unbounded }}'
+        {%- endif %} as {{ name }},
+        {%- endfor %}
+        count(*) as rows_read,
+        count_if(not _is_valid) as rows_invalid
     from {{ dataset.verdicts }}
     where {{ is_new }}
     group by _delivery
@@ -40,7 +50,7 @@ select
     coalesce(rows_read, 0) as rows_read,
     coalesce(rows_invalid, 0) as rows_invalid,
     coalesce(rows_not_data, 0) as rows_not_data,
-    size, example, rules,
+    first_day, last_day, size, example, rules,
     finding, _source_row, column_name, ' "' || {{ assay.excerpt('spelling') }} || '"' as spelling,
     rule, rule_reason
 from counts

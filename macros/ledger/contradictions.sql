@@ -81,7 +81,7 @@ order by 1, 2
 
 {% macro key_hold(dataset, delivery, merges) %}
     {%- for merge in merges if merge.earlier.sequence == delivery.sequence
-        or merge.earlier.status == 'published' and assay.version_group(dataset, merge.earlier) != assay.version_group(dataset, delivery) -%}
+        or not dataset.is_snapshot and merge.earlier.status == 'published' and assay.version_group(dataset, merge.earlier) != assay.version_group(dataset, delivery) -%}
         {%- do return({
             'code': 'merged_keys', 'row': merge.row, 'has_zone': dataset.key | selectattr('time_zone') | list | length > 0,
             'other': 'this file' if merge.earlier.sequence == delivery.sequence else assay.named(merge.earlier),

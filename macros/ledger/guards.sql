@@ -81,13 +81,13 @@
 {% endmacro %}
 
 
-{#- What a file shows of itself can be new to Assay, or to a setting. That must not change published rows unasked. -#}
+{#- A change of rule, setting or lookup, or of Assay, must not unpublish a file unasked. Trying one on dev or ci shows its effect. -#}
 {% macro keep_published_rows(plan) %}
     {%- set lines = [] -%}
-    {%- for delivery in plan.deliveries if not should_full_refresh() -%}
+    {%- for delivery in plan.deliveries if (plan.cause or plan.is_replay) and not should_full_refresh() and target.name not in ['dev', 'ci'] -%}
         {%- set before = plan.ledger.recorded.get(delivery.sequence, {}) -%}
         {%- if before.status != 'published' or before.decision != delivery.decision -%}
-        {%- elif delivery.status == 'held' and (plan.ledger.is_older or delivery.reason_code == 'evidence') -%}
+        {%- elif delivery.status == 'held' -%}
             {%- do lines.append(assay.printable('{} is published, and would now be held: {}. To keep it: assay release {}'.format(
                 assay.named(delivery), delivery.reason if assay.shows_values() else delivery.cause, delivery.delivery_id))) -%}
         {%- elif delivery.status == 'published' and delivery.own_hold -%}
@@ -99,6 +99,7 @@
         {%- endif -%}
     {%- endfor -%}
     {%- if lines -%}
-        {%- do exceptions.raise_compiler_error(lines[:20] | join('\n') ~ '\nNothing was changed. With --full-refresh, each such file is held unless it is released.') -%}
+        {%- do exceptions.raise_compiler_error(lines[:20] | join('\n') ~ '\nNothing was changed. To apply a change only to new files, give the rule'
+            ~ ' a `since`, or put the setting under `for_files`. With --full-refresh, each such file is held unless it is released.') -%}
     {%- endif -%}
 {% endmacro %}

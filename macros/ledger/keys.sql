@@ -6,16 +6,25 @@
                    last is earlier, on just one row of each such key
 -#}
 
-{#- Stages the keys' outcomes anew for each delivery whose part in the comparison is not what the ledger has. Returns those. -#}
-{% macro compare_keys(dataset, plan, changes) %}
+{#- The deliveries whose part in comparing rows is not what the ledger has. -#}
+{% macro moved_deliveries(plan) %}
     {%- set moved = [] -%}
-    {%- for delivery in plan.deliveries if dataset.key -%}
+    {%- for delivery in plan.deliveries -%}
         {%- set recorded = delivery.recorded or {} -%}
         {%- if [delivery.status, recorded.status] | select('in', ['published', 'held']) | first
             and (delivery.is_pending or delivery.status != recorded.status or delivery.precedence != recorded.precedence) -%}
             {%- do moved.append(delivery) -%}
         {%- endif -%}
     {%- endfor -%}
+    {%- do return(moved) -%}
+{% endmacro %}
+
+
+{#-
+    Stages the keys' outcomes anew for the `moved` deliveries, and returns their numbers. Each snapshot is compared
+    only within itself, before it has a status: snapshots.sql compares them with each other.
+-#}
+{% macro compare_keys(dataset, plan, changes, moved) %}
     {%- if moved -%}
         {%- do assay.stage('compare keys', changes, ['kind'] + assay.ledger_kinds().key | list,
             assay.key_changes(dataset, plan, moved, changes, assay.is_current(dataset, plan)), 'is_removal') -%}
@@ -26,7 +35,8 @@
 
 
 {% macro key_changes(dataset, plan, moved, changes, is_current) -%}
-    {%- set key = dataset.key | map(attribute='sql') | join(', ') -%}
+    {%- set columns = dataset.key | map(attribute='sql') | list -%}
+    {%- set key = (columns + ['_delivery'] * dataset.is_snapshot) | join(', ') -%}
     {%- set order_by, versions = [], [] -%}
     {%- for column in dataset.order_by -%}
         {#- An hour that comes twice is ordered by the real time since it first began. -#}
@@ -36,21 +46,21 @@
         ]) -%}
         {%- do versions.extend([column.sql] * (column not in dataset.key) + [assay.lost(column)] * column.is_compared) -%}
     {%- endfor -%}
-    {%- set shown = plan.deliveries | selectattr('status', 'in', ['published', 'held']) | list -%}
+    {%- set shown = moved if dataset.is_snapshot else plan.deliveries | selectattr('status', 'in', ['published', 'held']) | list -%}
     {%- set is_moved = assay.among('_delivery', moved | map(attribute='sequence')) -%}
-    {%- set is_published = assay.among('_delivery', shown | selectattr('status', '==', 'published') | map(attribute='sequence')) -%}
+    {%- set is_published = is_moved if dataset.is_snapshot else assay.among('_delivery', shown | selectattr('status', '==', 'published') | map(attribute='sequence')) -%}
     {%- set is_held = assay.among('_delivery', shown | selectattr('status', '==', 'held') | map(attribute='sequence')) -%}
     {%- set is_wanted = assay.dialect().one_of_few.format('_key in (select _key from wanted)') -%}
     {%- set is_small_part = assay.is_small_part(moved, shown) -%}
-    {%- set carried = (['_delivery', assay.row_number() ~ ' as _source_row', '_is_valid', key] + versions) | join(', ') -%}
+    {%- set carried = (['_delivery', assay.row_number() ~ ' as _source_row', '_is_valid'] + columns + versions) | join(', ') -%}
 with keyed as {{ assay.dialect().inlined }}(
 
     select
         *,
-        {{ assay.dialect().short_hash.format(assay.hash_of(dataset.key | map(attribute='sql') | list)) }} as _key,
+        {{ assay.dialect().short_hash.format(assay.hash_of(columns + ['_delivery'] * dataset.is_snapshot)) }} as _key,
         {{ is_current }} and ({{ is_published }} or ({{ is_held }} and not _is_valid)) as _is_shown
     from {{ dataset.verdicts }}
-    where _is_data and {{ dataset.key | map(attribute='sql') | join(' is not null and ') }} is not null
+    where _is_data and {{ columns | join(' is not null and ') }} is not null{{ ' and ' ~ is_moved if dataset.is_snapshot }}
     {%- for bound in (assay.key_bounds(dataset, is_moved) if is_small_part else []) %}
         and {{ bound }}
     {%- endfor %}
@@ -74,7 +84,7 @@ contested as (
     select {{ carried }}, {{ assay.content_hash(dataset) }} as _content
     from keyed
     where _is_shown and {{ is_moved }} and {{ is_wanted }}
-    {%- if shown | length > moved | selectattr('status', 'in', ['published', 'held']) | list | length %}
+    {%- if not dataset.is_snapshot and shown | length > moved | selectattr('status', 'in', ['published', 'held']) | list | length %}
     union all
     select {{ carried }}, null
     from keyed
@@ -87,8 +97,8 @@ recalled as (
 
     select
         contested.*,
-        {%- if plan.is_replay %}
-        staged.precedence as _precedence,
+        {%- if plan.is_replay or dataset.is_snapshot %}
+        coalesce(staged.precedence, 0) as _precedence,
         cast(null as varchar) as _old_outcome,
         cast(null as varchar) as _old_version
         {%- else %}
@@ -99,7 +109,7 @@ recalled as (
     from contested
     left join {{ changes }} as staged
         on staged.kind = 'delivery' and not staged.is_removal and staged.delivery = contested._delivery
-    {%- if not plan.is_replay %}
+    {%- if not (plan.is_replay or dataset.is_snapshot) %}
     left join {{ dataset.ledger }} as recorded
         on recorded.kind = 'delivery' and recorded.delivery = contested._delivery
     left join {{ dataset.ledger }} as old
@@ -113,7 +123,7 @@ compared as (
 
     select
         *,
-        cast(_precedence as bigint) * 10000000000 + _source_row as _order,
+        cast(_precedence as decimal(18, 0)) * 10000000000 + _source_row as _order,
         {%- if order_by %}
         row_number() over (
             partition by {{ key }} order by {{ order_by | join(' nulls first, ') }} nulls first, _precedence, _source_row
@@ -208,8 +218,13 @@ where (_outcome is distinct from _old_outcome or _version is distinct from _old_
 {#- A row that is rejected only now, for its key, needs the text that a valid row does not keep. -#}
 {% macro store_conflicts(dataset, plan, changes) %}
     {%- set conflicts = 'from ' ~ changes ~ " where key_outcome = 'conflict' and not is_removal" -%}
-    {%- set wanting = assay.fetch('select distinct delivery ' ~ conflicts, 'find the files with keys in conflict') | map(attribute='delivery') | list -%}
-    {%- for group in assay.delivery_groups(plan.deliveries | selectattr('sequence', 'in', wanting)) if group -%}
+    {%- set found = assay.fetch('select delivery, count(*) as size ' ~ conflicts ~ ' group by delivery', 'find the files with keys in conflict') -%}
+    {%- set sizes = dict(zip(found | map(attribute='delivery'), found | map(attribute='size') | map('int'))) -%}
+    {%- set wanting = plan.deliveries | selectattr('sequence', 'in', sizes) | list -%}
+    {%- for delivery in wanting if dataset.is_snapshot -%}
+        {%- do delivery.update(rows_in_conflict=sizes[delivery.sequence]) -%}
+    {%- endfor -%}
+    {%- for group in assay.delivery_groups(wanting) if group -%}
         {%- set sql -%}
 insert into {{ dataset.rejections }} (_batch, _delivery, _source_row, {{ dataset.columns | map(attribute='sql') | join(', ') }})
 select

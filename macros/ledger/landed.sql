@@ -4,6 +4,8 @@
         select
             file, format_version, sequence, delivery_id, source_file, sha256, size_bytes, landed_at, state,
             reason as refusal, duplicate_of, completes, rows_read, rows_bytes, rows_sha256, separator, settings, reading,
+            coalesce(records_sha256, sha256) as records, modified_at, is_upload_time, delivered_by, delivered_why,
+            {{ assay.dialect().join.format('mends', "','") }} as mends,
             {{ assay.dialect().join.format('"columns"', "','") }} as "columns",
             {{ assay.dialect().json_text.format('header') }} as header
         from ({{ assay.bronze_records(dataset, 'manifests') }}) as manifests
@@ -33,10 +35,14 @@
     {%- endfor -%}
 
     {%- set in_force = assay.decisions_in_force(deliveries, decisions) -%}
+    {%- set releases = decisions | selectattr('action', '==', 'release') | list -%}
+    {%- set released_at = dict(zip(releases | map(attribute='delivery_id'), releases | map(attribute='decided_at'))) -%}
     {%- for delivery in deliveries -%}
         {%- set own = in_force.get(delivery.delivery_id, {}) -%}
         {%- do delivery.update(
             header=fromjson(delivery.header or '[]'), in_force=own, is_withdrawn='withdraw' in own, decision=assay.decision_in_words(own) if own else none,
+            sequence=delivery.sequence | int, released_at=released_at.get(delivery.delivery_id),
+            mends=modules.re.findall('(?:^|,)' ~ dataset.name ~ '-([0-9]+)', delivery.mends) | map('int') | list if delivery.mends else [],
         ) -%}
     {%- endfor -%}
     {%- do return({'deliveries': deliveries, 'decisions': decisions}) -%}

@@ -19,17 +19,24 @@
         'dataset': {
             'format_version': 'integer', 'last_run': 'bigint', 'last_decision': 'integer',
             'rules_fingerprint': 'varchar', 'columns_fingerprint': 'varchar', 'lookups_fingerprint': 'varchar',
+            'last_replay': 'bigint', 'current_run': 'bigint',
         },
         'delivery': {
             'delivery': 'integer', 'delivery_id': 'varchar', 'source_file': 'varchar', 'sha256': 'varchar',
             'landed_at': 'timestamp', 'batch': 'bigint', 'judged_under': 'varchar', 'rows_read': 'bigint',
             'rows_invalid': 'bigint', 'rows_not_data': 'bigint', 'own_hold': 'varchar', 'rule_hold': 'varchar',
-            'history_hold': 'varchar', 'decision': 'varchar', 'status': 'varchar', 'precedence': 'integer',
+            'history_hold': 'varchar', 'decision': 'varchar', 'status': 'varchar', 'precedence': 'bigint',
             'reason_code': 'varchar', 'holding_rule': 'varchar', 'reason': 'varchar', 'cause': 'varchar',
+            'file_date': 'timestamp', 'is_late': 'boolean', 'delivered_by': 'varchar', 'delivered_why': 'varchar',
+            'published_at': 'varchar', 'replaced_at': 'varchar', 'first_day': 'varchar', 'last_day': 'varchar',
+            'rows_added': 'bigint', 'rows_changed': 'bigint', 'rows_removed': 'bigint',
+            'rows_current': 'bigint', 'rows_in_conflict': 'bigint', 'is_superseded': 'boolean', 'step': 'bigint',
         },
         'rule': result,
         'measure': result,
         'key': {'delivery': 'integer', 'source_row': 'bigint', 'key_outcome': 'varchar', 'valid_version': 'varchar'},
+        'mend': {'delivery': 'integer', 'source_row': 'bigint', 'key_outcome': 'varchar'},
+        'change': {'delivery': 'integer', 'changed_in': 'bigint'},
     }) -%}
 {% endmacro %}
 
@@ -59,7 +66,11 @@
 {#- Stages dicts as rows of the ledger, in statements short enough for Athena. It is slow to plan a long `values`, so they go as JSON. -#}
 {% macro stage_rows(changes, rows) %}
     {%- set kinds = assay.ledger_kinds() -%}
-    {%- set types = dict(kinds.dataset, kind='varchar', **kinds.delivery) -%}
+    {%- set types = {} -%}
+    {%- for name, type in dict(kinds.dataset, kind='varchar', **kinds.delivery).items()
+        if rows | map(attribute=name) | select('defined') | reject('none') | first is defined -%}
+        {%- do types.update({name: type}) -%}
+    {%- endfor -%}
     {%- set statements = [{'rows': [], 'size': 0}] -%}
     {%- for row in rows -%}
         {%- set values = [] -%}
@@ -117,7 +128,7 @@ where {{ assay.or_fail('run_now = ' ~ plan.last_run, 'cast(run_now as varchar)',
     {%- set rows = assay.fetch(sql, 'read the ledger') if sql else [] -%}
     {%- set state = rows | selectattr('kind', '==', 'dataset') | first | default(none) -%}
     {%- set recorded = rows | selectattr('kind', '==', 'delivery') | list -%}
-    {%- set tables = [dataset.verdicts, dataset.rejections, dataset.spellings, dataset.evidence] -%}
+    {%- set tables = [dataset.verdicts, dataset.rejections, dataset.spellings, dataset.evidence] + ([dataset.versions] if state and state.get('current_run') else []) -%}
     {%- set missing = [] -%}
     {%- for table in tables if not load_relation(table) -%}
         {%- do missing.append(table) -%}

@@ -10,6 +10,8 @@
 -#}
 {% macro plan(dataset) %}
     {%- set bronze, ledger = assay.read_bronze(dataset), assay.read_ledger(dataset) -%}
+    {%- do assay.date_files(dataset, bronze.deliveries) -%}
+    {%- do assay.choose_settings(dataset, bronze.deliveries) if dataset.for_files -%}
     {%- set deliveries = assay.recent_deliveries(bronze.deliveries) -%}
     {%- do assay.guard_bronze(dataset, bronze, ledger) -%}
     {%- do assay.check_reader_settings(dataset, deliveries) -%}
@@ -29,14 +31,15 @@
     {%- for delivery in deliveries -%}
         {%- set recorded = none if is_replay else ledger.recorded.get(delivery.sequence) -%}
         {#- A user's query skips a withdrawn file, which is the way past one that it raises an error on. -#}
-        {%- set judged_under = local_md5(dataset.fingerprint ~ delivery.reading ~ delivery.sha256 ~ delivery.landed_at
-            ~ (delivery.is_withdrawn if has_queries else '')) -%}
+        {%- set judged_under = local_md5((delivery.variant or dataset).fingerprint ~ delivery.reading ~ delivery.sha256 ~ delivery.landed_at
+            ~ delivery.is_mixed ~ (delivery.is_withdrawn if has_queries else '')) -%}
         {%- set is_pending = not recorded or recorded.judged_under != judged_under or delivery.sequence in touched -%}
         {%- do delivery.update(
             recorded=recorded, judged_under=judged_under, is_pending=is_pending,
             batch=assay.batch_of(run, delivery.sequence) if is_pending else recorded.batch | int,
         ) -%}
-        {%- do changed.append(delivery.sequence) if is_pending or delivery.decision != recorded.decision -%}
+        {#- A landing's snapshots are settled together, by their dates. -#}
+        {%- do changed.append(delivery.landing if dataset.is_snapshot else delivery.sequence) if is_pending or delivery.decision != recorded.decision -%}
         {%- do reread.append(delivery) if is_pending and recorded and delivery.decision == recorded.decision -%}
     {%- endfor -%}
     {%- do assay.check_rows_files(dataset, deliveries) if (is_replay or changed) and target.type == 'duckdb' -%}
@@ -53,7 +56,7 @@
         'run': run,
         'is_replay': is_replay,
         'is_new': not ledger.is_whole or (is_replay and assay.dialect().has_transactions),
-        'cause': cause or ('a lookup table changed' if touched else 'files were read again' if reread else none),
+        'cause': cause or ('a lookup table changed' if touched else 'files were read in another way' if reread else none),
     }) -%}
 {% endmacro %}
 
@@ -61,4 +64,23 @@
 {#- A batch is one delivery's rows as one run judged them. A later run's are all higher. -#}
 {% macro batch_of(run, sequence) %}
     {%- do return(run * 1000000 + sequence | int) -%}
+{% endmacro %}
+
+
+{#- Gives each delivery its `variant`: the dataset with the `for_files` items that take it. -#}
+{% macro choose_settings(dataset, deliveries) %}
+    {%- set by_sequence = {} -%}
+    {%- for delivery in deliveries -%}
+        {%- set chosen = [] -%}
+        {%- for item in dataset.for_files if delivery.landed_at >= item.since and modules.re.fullmatch(item.regex, delivery.source_file) -%}
+            {%- do chosen.append(item.position) -%}
+        {%- endfor -%}
+        {#- Rejected rows come back spelt as their own file spelt them. -#}
+        {%- set choices = [] -%}
+        {%- for mended in delivery.mends if mended in by_sequence and by_sequence[mended] not in choices -%}
+            {%- do choices.append(by_sequence[mended]) -%}
+        {%- endfor -%}
+        {%- do by_sequence.update({delivery.sequence: choices[0] if choices else chosen}) -%}
+        {%- do delivery.update(variant=assay.dataset(dataset.name, by_sequence[delivery.sequence]), is_mixed='mixed' if choices[1:] else '') -%}
+    {%- endfor -%}
 {% endmacro %}

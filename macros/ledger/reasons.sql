@@ -9,7 +9,16 @@
         'released': ('{example}', 'released from a hold'),
         'refused': ('{example}', 'it could not be read'),
         'replaced': 'replaced by {other}',
-        'duplicate': 'same bytes as {other}',
+        'duplicate': 'same records as {other}',
+        'copy': 'it has the same records as {other}. Release it if they belong in silver',
+        'unordered': 'it disagrees with {other}, which was uploaded within a minute of it, and nothing says which is newer. Release it if'
+            ~ ' it is the newer. To order such files, put dates in their names, set `file_date` to their pattern, or use `assay deliver`',
+        'removes': 'it would remove {removed:,} of the {rows} in silver, which is over max_removed ({limit:g}). It may be cut short',
+        'unread_keys': 'it would remove {rows} from silver, and {unread} no key that can be read, so may be among them',
+        'mixed_settings': 'it mends rows of files that `for_files` reads in different ways. Send back one file for each:'
+            ~ ' `assay rejects --delivery`',
+        'likely_key': '{rows} a value of {column} that is already in {other}. If {column} identifies a row, so that this file'
+            ~ ' updates it, set `key: [{column}]`. If values may repeat, set `on_overlap: hold`',
         'evidence': assay.findings().get(reason.finding, {}).holds,
         'rule': ('{rule}: {example}', 'it fails the rule {rule}'),
         'max_rejected': (
@@ -24,7 +33,8 @@
             'replace': 'If each such file adds to the last, set `on_resend: add`',
             'hold': 'If each such file stands in for the last, set `on_resend: replace`; if it adds to it, `on_resend: add`',
         }.get(reason.case, ''),
-        'overlap': '{size:,} of its {rows} already in {other}, and would be counted twice',
+        'overlap': '{size:,} of its {rows} already in {other}, and would be counted twice. If files overlap, set `on_overlap: skip`;'
+            ~ ' if such rows are new, `on_overlap: add`',
     }[reason.code] -%}
     {%- set words = words if words is string else words[0 if with_values else 1] -%}
     {%- do return(words.format(**(reason if with_values else dict(reason, example='')))) -%}

@@ -1,36 +1,41 @@
 {#- What a resent file would lose of its earlier versions. -#}
 
+{#- `resend_spans` of the files that are resent. A duplicate is no version of its path, so finding one among them asks again. -#}
+{% macro known_spans(dataset, resends, comparisons) %}
+    {%- if 'members' not in resends -%}
+        {%- do resends.update(members=[]) -%}
+        {%- for _, versions in resends.deliveries | groupby('source_file', case_sensitive=true)
+            if versions | length > 1 and versions[-1].sequence >= resends.first -%}
+            {%- do resends.members.extend(versions) -%}
+        {%- endfor -%}
+    {%- endif -%}
+    {%- set id = 'spans without ' ~ resends.members | map(attribute='sequence') | select('in', resends.duplicates) | list if resends.duplicates else 'spans without []' -%}
+    {%- if id not in comparisons -%}
+        {%- set members = resends.members | rejectattr('sequence', 'in', resends.duplicates) | list -%}
+        {%- do comparisons.update({id: assay.resend_spans(dataset, members, resends.is_current) if members else {}}) -%}
+    {%- endif -%}
+    {%- do return(comparisons[id]) -%}
+{% endmacro %}
+
+
 {#-
     By delivery, how many of its valid keys (or rows, with no key) are next seen in each later version.
     That is enough to work out any version's loss, whichever of the others turn out to stand.
 -#}
-{% macro resend_spans(dataset, deliveries, first, is_current) %}
-    {%- set members = [] -%}
-    {%- for path, versions in deliveries | groupby('source_file', case_sensitive=true)
-        if dataset.on_resend != 'add' and versions | length > 1 and versions[-1].sequence >= first -%}
-        {%- for version in versions -%}
-            {%- do members.append((version.sequence, versions[0].sequence)) -%}
-        {%- endfor -%}
-    {%- endfor -%}
-    {%- if not members -%}
-        {%- do return({}) -%}
-    {%- endif -%}
-
+{% macro resend_spans(dataset, members, is_current) %}
     {%- set key = dataset.key | map(attribute='sql') | list -%}
     {%- set content = assay.content_hash(dataset) -%}
     {%- set sql -%}
-with members (_version, _path) as (
+with
 
-    values {{ members | join(', ') }}
-
-),
+{{ assay.version_lines(dataset, members) }},
 
 versions as (
 
     select *
     from {{ dataset.verdicts }} as verdicts
-    inner join members on members._version = verdicts._delivery
-    where _is_data and {{ is_current }} and {{ assay.among('_delivery', members | map('first')) }}
+    inner join lines on lines._version = verdicts._delivery
+    where _is_data and {{ is_current }} and {{ assay.among('_delivery', members | map(attribute='sequence')) }}
 
 ),
 
@@ -38,19 +43,19 @@ items as (
 
     {% if key -%}
     -- A key whose copies conflict would not be published either.
-    select distinct _path, _delivery, {{ assay.hash_of(key) }} as item, 1 as copy, {{ assay.key_text(dataset) }} as example
+    select distinct _line, _delivery, {{ assay.hash_of(key) }} as item, 1 as copy, {{ assay.key_text(dataset) }} as example
     from versions
     {%- if dataset.on_duplicate == 'reject' %}
-    group by _path, _delivery, {{ key | join(', ') }}
+    group by _line, _delivery, {{ key | join(', ') }}
     having count(*) = 1 and bool_and(_is_valid)
     {%- else %}
     where _is_valid
-    group by _path, _delivery, {{ (dataset.key + dataset.order_by) | map(attribute='sql') | join(', ') }}
+    group by _line, _delivery, {{ (dataset.key + dataset.order_by) | map(attribute='sql') | join(', ') }}
     having min({{ content }}) = max({{ content }})
     {%- endif %}
     {%- else -%}
     select
-        _path,
+        _line,
         _delivery,
         {{ content }} as item,
         row_number() over (partition by _delivery, {{ content }} order by _source_row) as copy,
@@ -63,7 +68,7 @@ items as (
 
 select _delivery as delivery, next_seen, count(*) as size, min(example) as example
 from (
-    select _delivery, example, lead(_delivery) over (partition by _path, item, copy order by _delivery) as next_seen
+    select _delivery, example, lead(_delivery) over (partition by _line, item, copy order by _delivery) as next_seen
     from items
 ) as spans
 group by _delivery, next_seen

@@ -17,16 +17,19 @@
             {%- do exceptions.raise_compiler_error('Bronze has ' ~ assay.counted(read, 'row') ~ ' of ' ~ delivery.delivery_id
                 ~ ', and its manifest says ' ~ delivery.rows_read ~ '. Nothing was published. Run `assay land`, then try again.') -%}
         {%- endif -%}
-        {%- set column = dataset.columns | selectattr('name', '==', tally.column_name) | first -%}
+        {%- set column = (delivery.variant or dataset).columns | selectattr('name', '==', tally.column_name) | first -%}
         {#- The share is compared in whole numbers, as 0.29 * 100 is not 29. -#}
-        {%- set hold = dict(
+        {%- set hold = {'code': 'mixed_settings'} if delivery.is_mixed else dict(
             assay[column.family ~ '_choice'](column) if column else {},
             code='evidence', finding=tally.finding, row=tally._source_row | int, column=tally.column_name, example=tally.spelling,
         ) if tally.finding else {'code': 'rule', 'rule': tally.rule, 'example': tally.rule_reason} if tally.rule else {
             'code': 'max_rejected', 'failed': invalid - not_data, 'rows': assay.counted(read - not_data, 'row is', 'rows are'),
             'limit': dataset.max_rejected | float, 'size': tally.size | int, 'example': tally.example, 'rules': tally.rules,
         } if (invalid - not_data) * 1000000000 > (dataset.max_rejected | float * 1e9) | round | int * (read - not_data) -%}
-        {%- do delivery.update(rows_invalid=invalid, rows_not_data=not_data, own_hold=tojson(hold) if hold else none) -%}
+        {%- do delivery.update(
+            rows_invalid=invalid, rows_not_data=not_data, first_day=tally.get('first_day'), last_day=tally.get('last_day'),
+            own_hold=tojson(hold) if hold else none,
+        ) -%}
     {%- endfor -%}
 {% endmacro %}
 
@@ -40,7 +43,8 @@
     {%- set looks_back = assay.deepest_history(dataset) > 0 -%}
     {%- set reopened = [] -%}
     {%- for delivery in plan.deliveries -%}
-        {%- for name in ['rows_invalid', 'rows_not_data', 'own_hold', 'rule_hold', 'history_hold'] -%}
+        {%- for name in ['rows_invalid', 'rows_not_data', 'first_day', 'last_day', 'own_hold', 'rule_hold', 'history_hold',
+            'rows_added', 'rows_changed', 'rows_removed', 'rows_current', 'rows_in_conflict', 'is_superseded', 'step'] -%}
             {%- do delivery.setdefault(name, none if delivery.is_pending else delivery.recorded[name]) -%}
         {%- endfor -%}
         {%- if dataset.measured and delivery.state == 'landed' and (delivery.is_pending or looks_back and delivery.sequence >= plan.first_change) -%}
@@ -52,7 +56,7 @@
         '\nunion all\nselect *, false from ' ~ dataset.ledger ~ " where kind = 'measure' and not "
         ~ assay.among('delivery', plan.deliveries | selectattr('is_pending') | map(attribute='sequence'))) -%}
     {%- for attempt in range(reopened | length + 2) -%}
-        {%- do assay.settle_deliveries(dataset, plan, comparisons) -%}
+        {%- do assay.settle_deliveries(dataset, plan, changes, comparisons) -%}
         {%- set sql = assay.outcomes_query(dataset, plan.deliveries, sequences, measures) if reopened else none -%}
         {%- if not sql or sql in tried[-1:] or not dataset.measured | selectattr('holds') | first -%}
             {%- do assay.stage('decide the measured rules', changes, assay.result_columns(), sql) if sql -%}
@@ -71,63 +75,75 @@
 
 
 {#- Gives every delivery its status. `comparisons` keeps what this has queried, for another try. -#}
-{% macro settle_deliveries(dataset, plan, comparisons) %}
-    {#- By path, the versions that nothing has replaced; and by column, the last published header with a unit. -#}
-    {%- set unreplaced, units, first = {}, {}, plan.first_change -%}
-    {%- for delivery in plan.deliveries if delivery.sequence < first -%}
-        {%- do assay.settle(dataset, delivery, unreplaced, units) -%}
+{% macro settle_deliveries(dataset, plan, changes, comparisons) %}
+    {#- By path, the versions that nothing has replaced; by column, the last published header with a unit; and see copies.sql. -#}
+    {%- set past, first = {'unreplaced': {}, 'units': {}, 'originals': {}}, plan.first_change -%}
+    {%- set ordered = plan.deliveries | sort(attribute='landing,turn') if dataset.is_snapshot else plan.deliveries -%}
+    {%- for delivery in ordered if delivery.sequence < first -%}
+        {%- do assay.settle(dataset, delivery, assay.original_of(delivery, past.originals), past) -%}
     {%- endfor -%}
 
-    {%- set reopened = plan.deliveries | selectattr('sequence', '>=', first) | list -%}
-    {%- set comparable = (unreplaced.values() | sum(start=[]) + reopened)
-        | selectattr('state', '==', 'landed') | rejectattr('is_withdrawn') | sort(attribute='sequence') -%}
-    {%- for name in ['resend_spans', 'overlaps', 'merged_keys'] if name not in comparisons -%}
-        {%- do comparisons.update({name: assay[name](dataset, comparable, first, assay.is_current(dataset, plan))}) -%}
+    {%- set reopened = ordered | selectattr('sequence', '>=', first) | list -%}
+    {%- set comparable = ([] if dataset.is_snapshot else past.unreplaced.values() | sum(start=[])) + reopened -%}
+    {%- set comparable = comparable | selectattr('state', '==', 'landed') | rejectattr('is_withdrawn') | sort(attribute='sequence') -%}
+    {%- set is_current = assay.is_current(dataset, plan) -%}
+    {%- for name in ['overlaps', 'repeated_values', 'merged_keys', 'rival_uploads'] if name not in comparisons -%}
+        {%- do comparisons.update({name: assay[name](dataset, comparable, first, is_current)}) -%}
     {%- endfor -%}
+    {%- set resends = {'deliveries': comparable, 'first': first, 'is_current': is_current, 'duplicates': []} -%}
     {%- for delivery in reopened -%}
-        {%- set versions = unreplaced.get(assay.version_group(dataset, delivery), []) -%}
-        {%- set hold = assay.unit_hold(dataset, delivery, units)
-            or delivery.sequence in comparisons.merged_keys and assay.key_hold(dataset, delivery, comparisons.merged_keys[delivery.sequence])
-            or versions and assay.resend_hold(dataset, delivery, versions, comparisons.resend_spans)
-            or delivery.sequence in comparisons.overlaps and assay.overlap_hold(delivery, comparisons.overlaps[delivery.sequence]) -%}
+        {%- set original, number = assay.original_of(delivery, past.originals), delivery.sequence -%}
+        {%- set versions = past.unreplaced.get(assay.version_group(dataset, delivery), []) -%}
+        {%- do delivery.update(rows_added=none, rows_changed=none, rows_removed=none) -%}
+        {%- set is_duplicate = original and assay.is_duplicate(delivery, original) -%}
+        {%- do resends.duplicates.append(number) if is_duplicate -%}
+        {%- set hold = delivery.state == 'landed' and not (delivery.is_withdrawn or is_duplicate) and (
+            dataset.is_snapshot and assay.snapshot_hold(dataset, plan, changes, ordered, delivery, comparisons)
+            or assay.unit_hold(dataset, delivery, past.units)
+            or number in comparisons.merged_keys and assay.key_hold(dataset, delivery, comparisons.merged_keys[number])
+            or number in comparisons.rival_uploads and assay.order_hold(delivery, comparisons.rival_uploads[number])
+            or versions and assay.resend_hold(dataset, delivery, versions, assay.known_spans(dataset, resends, comparisons))
+            or number in comparisons.repeated_values and assay.likely_key_hold(dataset, comparisons.repeated_values[number])
+            or number in comparisons.overlaps and assay.overlap_hold(dataset, delivery, comparisons.overlaps[number])
+        ) -%}
         {%- do delivery.update(history_hold=tojson(hold) if hold else none) -%}
-        {%- do assay.settle(dataset, delivery, unreplaced, units) -%}
+        {%- do assay.settle(dataset, delivery, original, past) -%}
     {%- endfor -%}
-
-    {%- set by_sequence = dict(zip(plan.deliveries | map(attribute='sequence'), plan.deliveries)) -%}
-    {%- for delivery in plan.deliveries if delivery.status == 'duplicate' -%}
-        {%- set original = by_sequence.get(delivery.duplicate_of) -%}
-        {%- do assay.give_status(delivery, 'duplicate', {
-            'code': 'duplicate', 'other': assay.named(original) ~ ', which is ' ~ original.status if original else 'a delivery outside this build',
-        }) -%}
-    {%- endfor -%}
+    {%- do assay.settle_duplicates(plan.deliveries) -%}
 {% endmacro %}
 
 
-{% macro settle(dataset, delivery, unreplaced, units) %}
-    {%- set hold = delivery.own_hold or delivery.rule_hold or delivery.history_hold -%}
+{% macro settle(dataset, delivery, original, past) %}
+    {%- set is_duplicate = original and assay.is_duplicate(delivery, original) -%}
+    {%- set hold = original and tojson(assay.copy_reason('copy', original)) or delivery.own_hold or delivery.rule_hold or delivery.history_hold -%}
+    {%- do delivery.update(precedence=delivery.turn, published_at=none, replaced_at=none) -%}
+    {#- Bronze of format 1 marked some copies itself. -#}
+    {%- do delivery.update(duplicate_of=original.sequence if is_duplicate else none) if delivery.state != 'duplicate' -%}
     {%- if delivery.is_withdrawn -%}
         {%- do assay.give_status(delivery, 'withdrawn', {'code': 'withdrawn', 'example': delivery.decision}) -%}
-    {%- elif delivery.state != 'landed' -%}
-        {%- do assay.give_status(delivery, delivery.state, {'code': 'refused', 'example': delivery.refusal}) -%}
+    {%- elif delivery.duplicate_of -%}
+        {%- do delivery.update(status='duplicate') -%}
+    {%- elif delivery.state == 'refused' -%}
+        {%- do assay.give_status(delivery, 'refused', {'code': 'refused', 'example': delivery.refusal}) -%}
     {%- elif hold and not delivery.decision -%}
         {%- do assay.give_status(delivery, 'held', fromjson(hold)) -%}
     {%- else -%}
         {%- do assay.give_status(delivery, 'published', {'code': 'released', 'example': delivery.decision} if hold else none) -%}
+        {%- do delivery.update(published_at=hold and delivery.released_at or delivery.landed_at) -%}
         {%- for column, header, _ in assay.header_units(dataset, delivery) -%}
-            {%- do units.update({column.name: header}) -%}
+            {%- do past.units.update({column.name: header}) -%}
         {%- endfor -%}
     {%- endif -%}
+    {%- do assay.note_original(delivery, past.originals) if not delivery.duplicate_of -%}
 
     {#- A resend keeps the precedence of what it replaces, so it does not override a later file. -#}
-    {%- do delivery.update(precedence=delivery.sequence) -%}
     {%- if delivery.status in ['published', 'held', 'refused'] -%}
-        {%- set versions = unreplaced.setdefault(assay.version_group(dataset, delivery), []) -%}
+        {%- set versions = past.unreplaced.setdefault(assay.version_group(dataset, delivery), []) -%}
         {%- if delivery.status == 'published' and versions -%}
             {%- do delivery.update(precedence=versions[0].precedence) -%}
             {%- for version in versions -%}
                 {%- do assay.give_status(version, 'replaced', {'code': 'replaced', 'other': delivery.delivery_id}) -%}
-                {%- do version.update(replaced_by=delivery.sequence) -%}
+                {%- do version.update(replaced_by=delivery.sequence, replaced_at=delivery.published_at) -%}
             {%- endfor -%}
             {%- do versions.clear() -%}
         {%- endif -%}
@@ -140,3 +156,15 @@
 {% macro version_group(dataset, delivery) %}
     {%- do return(delivery.sequence if dataset.on_resend == 'add' else delivery.source_file) -%}
 {% endmacro %}
+
+
+{#- The CTE `lines (_version, _line)`: each delivery that has other versions, with the first of them. -#}
+{% macro version_lines(dataset, deliveries) -%}
+    {%- set members = [(0, 0)] -%}
+    {%- for _, versions in deliveries | groupby('source_file', case_sensitive=true) if dataset.on_resend != 'add' and versions | length > 1 -%}
+        {%- for version in versions -%}
+            {%- do members.append((version.sequence, versions[0].sequence)) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+lines (_version, _line) as (values {{ members | join(', ') }})
+{%- endmacro %}

@@ -7,19 +7,25 @@
     {%- set changes = assay.start_changes(dataset, plan) -%}
 
     {%- for group in assay.delivery_groups(pending) if group or plan.is_replay -%}
-        {%- do assay.judge(work, plan.run, group) -%}
-        {%- for job, sql in (assay.result_queries(work, group) if group else []) -%}
+        {%- set own = dict(group[0].variant, verdicts=work.verdicts, rejections=work.rejections, beside=work.beside) if group and group[0].variant else work -%}
+        {%- do assay.judge(own, plan.run, group) -%}
+        {%- for job, sql in (assay.result_queries(own, group) if group else []) -%}
             {%- do assay.stage(job, changes, assay.result_columns(), sql) -%}
         {%- endfor -%}
     {%- endfor -%}
     {%- do assay.tally_deliveries(work, pending, changes) if pending -%}
+    {%- set rejudged = plan.deliveries | selectattr('is_pending') | selectattr('recorded') | map(attribute='sequence') | list -%}
+    {%- do assay.compare_keys(work, plan, changes, pending) if dataset.is_snapshot -%}
 
     {%- set remeasured = assay.settle_with_outcomes(work, plan, changes) -%}
     {%- do assay.keep_published_rows(plan) -%}
-    {%- set restated = assay.stage_deliveries(dataset, plan, changes) -%}
-    {%- set rekeyed = assay.compare_keys(work, plan, changes) -%}
+    {%- set current_run = assay.store_versions(work, plan, changes) if dataset.is_snapshot else none -%}
+    {%- set restated = assay.stage_deliveries(dataset, plan, changes, current_run) -%}
+    {%- set rekeyed = rejudged if dataset.is_snapshot
+        else assay.compare_keys(work, plan, changes, assay.moved_deliveries(plan)) if dataset.key
+        else assay.skip_overlaps(work, plan, changes) if dataset.on_overlap == 'skip' else [] -%}
+    {%- set has_mends = assay.stage_mends(work, plan, changes, restated) -%}
 
-    {%- set rejudged = plan.deliveries | selectattr('is_pending') | selectattr('recorded') | map(attribute='sequence') | list -%}
     {%- set obsolete = ['true'] if plan.is_replay else [
         "kind = 'dataset'",
         "kind = 'delivery' and " ~ assay.among('delivery', restated),
@@ -27,19 +33,22 @@
         "kind = 'key' and " ~ assay.among('delivery', rekeyed),
         "kind = 'rule' and " ~ assay.among('delivery', remeasured)
             ~ ' and rule in (' ~ assay.literals(dataset.measured | map(attribute='name') | list or ['']) | join(', ') ~ ')',
-    ] -%}
-    {#- From here until the swap silver gives an error, where otherwise it would look empty. -#}
-    {%- set swapped = ['verdicts', 'rejections'] if work.verdicts != dataset.verdicts else [] -%}
-    {%- for role in swapped -%}
+    ] + ["kind = 'mend'"] * has_mends -%}
+    {%- do obsolete.append(assay.stage_changed_deliveries(dataset, plan, changes, obsolete)) if not plan.is_replay -%}
+
+    {#- From here until they are back these give an error, where otherwise silver would be wrong or look empty. -#}
+    {%- set swapped = ['verdicts', 'rejections', 'versions'] if work.verdicts != dataset.verdicts else [] -%}
+    {%- set has_other_feed = plan.ledger.state and dataset.is_snapshot == (not plan.ledger.state.get('current_run')) -%}
+    {%- for role in swapped + (['silver'] if has_other_feed else []) -%}
         {%- do assay.drop_table(dataset[role]) -%}
     {%- endfor -%}
     {%- do assay.commit_changes(dataset, plan, changes, obsolete) -%}
-    {%- for role in swapped -%}
+    {%- for role in swapped if load_relation(work[role]) -%}
         {%- do assay.rename_table(work[role], dataset[role]) -%}
     {%- endfor -%}
 
     {%- do assay.drop_old_tables(dataset) if plan.ledger.is_older -%}
-    {%- do assay.sweep(dataset, plan, rejudged) -%}
+    {%- do assay.sweep(dataset, plan, rejudged, current_run) -%}
     {#- Last, because while it is there the next run knows that this one did not finish. -#}
     {%- do assay.drop_table(changes) -%}
     {%- do assay.report_replay(dataset, plan, before) if before -%}
@@ -52,14 +61,15 @@
 -#}
 {% macro tables_to_fill(dataset, plan) %}
     {%- if assay.dialect().has_transactions -%}
-        {%- for role in ['verdicts', 'rejections', 'spellings', 'evidence', 'selections'] if plan.is_replay -%}
+        {%- for role in ['verdicts', 'rejections', 'spellings', 'evidence', 'selections', 'versions'] if plan.is_replay -%}
             {%- do assay.drop_table(dataset[role]) -%}
         {%- endfor -%}
     {%- elif (load_relation(dataset.verdicts) or load_relation(dataset.rejections))
         and not (plan.ledger.is_whole and plan.ledger.state.columns_fingerprint == dataset.columns_fingerprint) -%}
         {%- do return(dict(
             dataset, verdicts=assay.scratch_name(dataset.verdicts, 'new_' ~ plan.run),
-            rejections=assay.scratch_name(dataset.verdicts, 'rejections_' ~ plan.run), beside=dataset.verdicts,
+            rejections=assay.scratch_name(dataset.verdicts, 'rejections_' ~ plan.run),
+            versions=assay.scratch_name(dataset.verdicts, 'versions_' ~ plan.run), beside=dataset.verdicts,
         )) -%}
     {%- endif -%}
     {%- do return(dataset) -%}
@@ -67,10 +77,11 @@
 
 
 {#- Stages the dataset's row, and that of each delivery which has changed. Returns those deliveries. -#}
-{% macro stage_deliveries(dataset, plan, changes) %}
+{% macro stage_deliveries(dataset, plan, changes, current_run) %}
     {%- set rows = [] -%}
     {%- for delivery in plan.deliveries -%}
-        {%- for name in ['status', 'reason', 'rule_hold', 'history_hold', 'decision', 'precedence']
+        {%- for name in ['status', 'reason', 'rule_hold', 'history_hold', 'decision', 'precedence', 'published_at', 'replaced_at']
+            + ['rows_added', 'rows_changed', 'rows_removed', 'rows_current', 'is_superseded', 'step'] * dataset.is_snapshot
             if (delivery.is_pending or delivery[name] != delivery.recorded[name]) and not (rows and rows[-1].sequence == delivery.sequence) -%}
             {%- do rows.append(dict(delivery, kind='delivery', delivery=delivery.sequence, format_version=none)) -%}
         {%- endfor -%}
@@ -78,8 +89,25 @@
     {%- do assay.stage_rows(changes, rows + [{
         'kind': 'dataset', 'format_version': assay.ledger_format_version(), 'last_run': plan.run, 'last_decision': plan.last_decision,
         'rules_fingerprint': dataset.fingerprint, 'columns_fingerprint': dataset.columns_fingerprint, 'lookups_fingerprint': plan.lookups,
+        'last_replay': plan.run if plan.is_replay else plan.ledger.state.last_replay | int, 'current_run': current_run,
     }]) -%}
     {%- do return(rows | map(attribute='delivery') | list) -%}
+{% endmacro %}
+
+
+{#- Marks the deliveries whose rows in silver may change, for incremental models. Returns a test for the marks that these replace. -#}
+{% macro stage_changed_deliveries(dataset, plan, changes, obsolete) %}
+    {%- set sql -%}
+select distinct 'change' as kind, delivery, {{ plan.run }} as changed_in
+from (
+    select kind, delivery from {{ changes }}
+    union all
+    select kind, delivery from {{ dataset.ledger }} where {{ obsolete | join('\n        or ') }}
+) as touched
+where kind in ('delivery', 'key', 'mend')
+    {%- endset -%}
+    {%- do assay.stage('note which files have changed', changes, ['kind', 'delivery', 'changed_in'], sql) -%}
+    {%- do return("kind = 'change' and delivery in (select delivery from " ~ changes ~ " where kind = 'change')") -%}
 {% endmacro %}
 
 
@@ -87,15 +115,23 @@
     Clears away rows that were judged again, and whatever a run that died has left. It follows the
     commit, after which no run that started earlier can still publish.
 -#}
-{% macro sweep(dataset, plan, rejudged) %}
+{% macro sweep(dataset, plan, rejudged, current_run) %}
     {%- set has_transactions, is_old = assay.dialect().has_transactions, ' where _batch < ' ~ assay.batch_of(plan.run, 0) -%}
     {%- set has_leftovers = rejudged or not has_transactions and (plan.is_replay or assay.old_scratch(dataset.verdicts, plan.run)) -%}
     {%- for table in [dataset.verdicts, dataset.rejections, dataset.evidence] if plan.ledger.state and has_leftovers -%}
         {%- do assay.run('clear away what no longer counts', 'delete from ' ~ table ~ is_old ~ ' and not ' ~ assay.is_committed(dataset)) -%}
     {%- endfor -%}
+    {%- if current_run == plan.run and plan.ledger.state -%}
+        {%- do assay.run('clear away the last silver', 'delete from ' ~ dataset.versions ~ ' where _current_in between 1 and ' ~ (plan.run - 1)) -%}
+        {%- do assay.run('clear away what no longer counts', 'delete from ' ~ dataset.versions ~ ' where _ended_by < ' ~ assay.batch_of(plan.run, 0)
+            ~ ' and _ended_by not in (select step from ' ~ dataset.ledger ~ ' where step is not null)') if has_leftovers or not assay.committed_length(
+            plan, plan.deliveries | selectattr('status', '==', 'published') | sort(attribute='turn')) -%}
+    {%- endif -%}
     {%- for table in [dataset.spellings, dataset.selections]
         if plan.ledger.state and load_relation(table) and plan.deliveries | selectattr('is_pending') | selectattr('state', '==', 'landed') | first -%}
-        {%- do assay.run("clear away the last run's working", 'delete from ' ~ table ~ is_old) -%}
+        {%- set newest = plan.ledger.recorded.values() | selectattr('rows_read') | map(attribute='batch') | map('int') | max | default(0) -%}
+        {%- do assay.run("clear away the last run's working", 'delete from ' ~ table ~ is_old
+            ~ ('' if has_leftovers or plan.is_replay else ' and _batch >= ' ~ assay.batch_of(newest // 1000000, 0))) -%}
     {%- endfor -%}
     {%- do assay.drop_old_scratch(dataset.verdicts, plan.run) if not has_transactions -%}
 {% endmacro %}

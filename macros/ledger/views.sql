@@ -1,38 +1,48 @@
 {#- The ways to read the ledger. Nothing outside this folder knows its columns. -#}
 
-{#- Makes the views `deliveries_<dataset>` and `rule_results_<dataset>`. -#}
+{#- Makes the views `deliveries_<dataset>`, `rule_results_<dataset>` and `departed_<dataset>`. -#}
 {% macro show_ledger(dataset) %}
     {%- set deliveries -%}
 select
     delivery, delivery_id, source_file, sha256, cast(landed_at as timestamp) as landed_at,
+    cast(file_date as timestamp) as file_date, is_late, delivered_by, delivered_why,
     status, reason, cause, reason_code, holding_rule, decision, batch,
     batch > (select last_run from {{ dataset.ledger }} where kind = 'dataset') * 1000000 as is_latest,
-    rows_read,
-    cast(if(status = 'published', valid - duplicates - conflicts, 0) as bigint) as rows_accepted,
+    if(status = 'duplicate', 0, rows_read) as rows_read,
+    accepted as rows_accepted,
     cast(if(status in ('published', 'held'), rows_read - valid + conflicts, 0) as bigint) as rows_rejected,
-    duplicates as rows_duplicate,
+    cast(if(status = 'published', valid - conflicts - accepted, 0) as bigint) as rows_duplicate,
     cast(if(status = 'held', valid, 0) as bigint) as rows_held,
-    coalesce(rows_not_data, 0) as rows_not_data,
+    if(status = 'duplicate', 0, coalesce(rows_not_data, 0)) as rows_not_data,
     conflicts as rows_in_conflict,
-    keys_behind
+    keys_behind,
+    coalesce(is_superseded, false) as is_superseded,
+    rows_added, rows_changed, rows_removed
 from (
     select
         *,
         rows_read - coalesce(rows_invalid, 0) as valid,
-        cast(coalesce(keys_duplicate, 0) as bigint) as duplicates,
+    {%- if dataset.is_snapshot %}
+        cast(coalesce(rows_current, 0) as bigint) as accepted,
+        cast(if(status = 'published', coalesce(rows_in_conflict, 0), 0) as bigint) as conflicts,
+        cast(if(is_superseded, rows_current, 0) as bigint) as keys_behind
+    from {{ dataset.ledger }}
+    {%- else %}
+        cast(if(status = 'published', rows_read - rows_invalid - coalesce(keys_lost, 0), 0) as bigint) as accepted,
         cast(coalesce(keys_conflict, 0) as bigint) as conflicts,
         cast(coalesce(keys_last, 0) as bigint) as keys_behind
     from {{ dataset.ledger }}
     left join (
         select
             delivery as keyed_delivery,
-            count_if(key_outcome = 'duplicate') as keys_duplicate,
+            count({{ 'key_outcome' if dataset.key else 'distinct source_row' }}) as keys_lost,
             count_if(key_outcome = 'conflict') as keys_conflict,
             count_if(valid_version = 'last') as keys_last
         from {{ dataset.ledger }}
-        where kind = 'key'
+        where kind in ('key', 'mend') and (key_outcome is not null or valid_version is not null)
         group by delivery
     ) as shared_keys on keyed_delivery = delivery
+    {%- endif %}
     where kind = 'delivery'
 ) as counted
     {%- endset -%}
@@ -44,9 +54,9 @@ select
     results.expected_low, results.expected_high, results.rule_reason as reason
 from {{ dataset.ledger }} as results
 inner join {{ dataset.ledger }} as deliveries on deliveries.kind = 'delivery' and deliveries.delivery = results.delivery
-where results.kind = 'rule'
+where results.kind = 'rule' and deliveries.status <> 'duplicate'
     {%- endset -%}
-    {%- for view, sql in [(dataset.deliveries, deliveries), (dataset.rule_results, results)] -%}
+    {%- for view, sql in [(dataset.deliveries, deliveries), (dataset.rule_results, results), (dataset.departed, assay.departed_rows(dataset))] -%}
         {%- do assay.run('show ' ~ view.identifier, 'create or replace view ' ~ view ~ ' as\n' ~ sql) -%}
         {%- do adapter.cache_added(view.incorporate(type='view')) -%}
     {%- endfor -%}
@@ -60,12 +70,74 @@ inner join {{ dataset.ledger }} as deliveries on deliveries.kind = 'delivery' an
 {%- endmacro %}
 
 
+{% macro silver_rows(dataset) -%}
+select
+    {%- for column in dataset.columns %}
+    {{ assay.shown('verdicts.' ~ column.sql, column.type) }} as {{ column.sql }},
+    {%- endfor %}
+    deliveries.delivery_id as _delivery_id,
+    deliveries.source_file as _source_file,
+    verdicts._source_row,
+    coalesce(verdicts._warnings, cast(array[] as {{ assay.dialect().text_array }})) as _warnings
+{{ assay.accepted_rows(dataset) }}
+{%- endmacro %}
+
+
 {% macro accepted_rows(dataset) -%}
+    {%- if dataset.is_snapshot -%}
+from {{ dataset.versions }} as verdicts
+inner join {{ dataset.ledger }} as deliveries on deliveries.kind = 'delivery' and deliveries.delivery = verdicts._delivery
+where verdicts._current_in = (select current_run from {{ dataset.ledger }} where kind = 'dataset')
+    {%- else -%}
 from {{ assay.committed_rows(dataset) }}
--- A valid row is in the ledger only if it lost to, or conflicts with, another of its key.
+-- A valid row has an outcome in the ledger only if it lost to, or conflicts with, another.
 left join {{ dataset.ledger }} as lost
-    on lost.kind = 'key' and lost.delivery = verdicts._delivery and lost.source_row = {{ assay.row_number() }}
+    on lost.kind in ('key', 'mend') and lost.key_outcome is not null
+    and lost.delivery = verdicts._delivery and lost.source_row = {{ assay.row_number() }}
 where verdicts._is_valid and deliveries.status = 'published' and lost.delivery is null
+    {%- endif -%}
+{%- endmacro %}
+
+
+{#- The rows that were in silver and are not now, each with the time at which it left. Other datasets' lookups read them. -#}
+{% macro departed_rows(dataset) -%}
+    {%- set columns, key, order = [], [], [] -%}
+    {%- for column in dataset.columns -%}
+        {%- do columns.append(assay.shown('verdicts.' ~ column.sql, column.type) ~ ' as ' ~ column.sql) -%}
+    {%- endfor -%}
+    {%- for column in dataset.key -%}
+        {%- do key.append('verdicts.' ~ column.sql) -%}
+    {%- endfor -%}
+    {%- for column in dataset.order_by -%}
+        {%- do order.append('verdicts.' ~ column.sql ~ ' desc nulls last, ') -%}
+    {%- endfor -%}
+select {{ columns | join(', ') }}, cast(_left_at as timestamp) as _left_at
+    {%- if dataset.is_snapshot %}
+from {{ dataset.versions }} as verdicts
+inner join (
+    select step as _step, min(published_at) over (order by precedence desc) as _left_at
+    from {{ dataset.ledger }}
+    where kind = 'delivery' and status = 'published'
+) as steps on _step = _ended_by
+    {%- else %}
+from (
+    select
+        verdicts.*,
+        case
+            when deliveries.status = 'replaced' then deliveries.replaced_at
+            {%- if key %}
+            {%- set rivals = 'over (partition by deliveries.status, ' ~ key | join(', ') %}
+            when lost.key_outcome = 'conflict' then max(deliveries.published_at) {{ rivals }})
+            when lost.key_outcome = 'duplicate' then min(deliveries.published_at) {{ rivals }}
+                order by {{ order | join }}deliveries.precedence desc, verdicts._source_row rows between unbounded preceding and 1 preceding)
+            {%- endif %}
+        end as _left_at
+    from {{ assay.committed_rows(dataset) | indent(4) }}
+    left join {{ dataset.ledger }} as lost on lost.kind = 'key' and lost.delivery = verdicts._delivery and lost.source_row = verdicts._source_row
+    where verdicts._is_valid and deliveries.published_at is not null
+) as verdicts
+where _left_at is not null
+    {%- endif %}
 {%- endmacro %}
 
 
@@ -78,7 +150,19 @@ where kind = 'dataset' and {{ assay.or_fail("rules_fingerprint = '" ~ dataset.fi
 {%- endmacro %}
 
 
-{% macro rejected_rows(dataset, columns) -%}
+{#- The deliveries that a test need look at: all but superseded snapshots. As numbers, they let the engine skip the rest. -#}
+{% macro open_deliveries(dataset) %}
+    {%- set memo, id = assay.memo(), 'open deliveries of ' ~ dataset.name -%}
+    {%- if dataset.is_snapshot and id not in memo and flags.WHICH in ['test', 'build'] -%}
+        {%- do memo.update({id: assay.fetch(
+            'select delivery, batch from ' ~ dataset.deliveries ~ " where status in ('published', 'held') and not is_superseded"
+        )}) -%}
+    {%- endif -%}
+    {%- do return(memo.get(id)) -%}
+{% endmacro %}
+
+
+{% macro rejected_rows(dataset, columns, only=none) -%}
     {%- set key = [] -%}
     {%- for column in dataset.key -%}
         {%- do key.append("'" ~ column.name ~ " \"' || " ~ assay.excerpt('rejections.' ~ column.sql) ~ " || '\"'") -%}
@@ -100,7 +184,10 @@ select
     failure_reasons,
     failure_reason,
     {%- endif %}
-    coalesce(shared.valid_version = 'later' or failure_reasons[1] = 'row_is_data', false) as is_resolved
+    coalesce(
+        shared.valid_version = 'later'{{ " and deliveries.status = 'published'" if dataset.is_snapshot }}
+        or mended.delivery is not null or deliveries.is_superseded or failure_reasons[1] = 'row_is_data', false
+    ) as is_resolved
 from (
     select * from {{ dataset.rejections }} where failure_reasons is not null
     {%- if key %}
@@ -112,5 +199,14 @@ from (
 inner join {{ dataset.ledger }} as deliveries on deliveries.kind = 'delivery' and deliveries.batch = rejections._batch
 left join {{ dataset.ledger }} as shared
     on shared.kind = 'key' and shared.delivery = rejections._delivery and shared.source_row = rejections._source_row
-where deliveries.status in ('published', 'held') and (failure_reasons is not null or shared.key_outcome = 'conflict')
+    {%- if only is not none %}
+    and {{ assay.among('shared.delivery', only | map(attribute='delivery')) }}
+    {%- endif %}
+left join {{ dataset.ledger }} as mended
+    on mended.kind = 'mend' and mended.delivery = rejections._delivery and mended.source_row = rejections._source_row
+where deliveries.status in ('published', 'held')
+    and (failure_reasons is not null or shared.key_outcome = 'conflict' and deliveries.status = 'published')
+    {%- if only is not none %}
+    and {{ assay.among('rejections._batch', only | map(attribute='batch')) }}
+    {%- endif %}
 {%- endmacro %}

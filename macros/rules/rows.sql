@@ -89,8 +89,10 @@
     {%- set known = assay.tidy_text('cast(' ~ quoted[0] ~ ' as varchar)', many=false) if column.family == 'text' else quoted[0] -%}
     {%- set step = modules.re.sub('[^a-z0-9]+', '_', ('known ' ~ assay.short_name(relation) ~ ' ' ~ field ~ ' as ' ~ column.family) | lower).removesuffix('_as_text') -%}
     {%- do declaration.rule.steps.append((step, 'select ' ~ known ~ ' as known\n    from ' ~ relation)) -%}
+    {%- set own = assay.comparable(declaration, arguments, column.sql) -%}
+    {%- set passes = own ~ ' in (select ' ~ assay.comparable(declaration, arguments, 'known') ~ ' from ' ~ step ~ ')' -%}
     {%- do return({
-        'passes': assay.comparable(declaration, arguments, column.sql) ~ ' in (select ' ~ assay.comparable(declaration, arguments, 'known') ~ ' from ' ~ step ~ ')',
+        'passes': assay.or_was_there(declaration, relation, quoted, passes, own, assay.comparable(declaration, arguments, known)),
         'compares': [{'relation': relation, 'field': quoted[0], 'type': column.type}],
         'complaint': assay.complaint('is not in ' ~ assay.short_name(relation) ~ '.' ~ field),
     }) -%}
@@ -121,10 +123,26 @@
         {%- do own.append(column.sql if column.family == 'text' else assay.matchable(column, column.sql)) -%}
         {%- do known.append(assay.matchable(column, 'lookup.' ~ field)) -%}
     {%- endfor -%}
+    {%- set passes = assay.hash_of(own) ~ ' in (select ' ~ assay.hash_of(known) ~ ' from ' ~ relation ~ ' as lookup)' -%}
     {%- do return({
-        'passes': assay.hash_of(own) ~ ' in (select ' ~ assay.hash_of(known) ~ ' from ' ~ relation ~ ' as lookup)',
+        'passes': assay.or_was_there(declaration, relation, quoted, passes, assay.hash_of(own), assay.hash_of(known)),
         'complaint': assay.complaint('has no match in ' ~ assay.short_name(relation), columns, declaration.column),
     }) -%}
+{% endmacro %}
+
+
+{#- In another dataset's silver, a value also counts if it has left since the row landed. So an order outlives its customer. -#}
+{% macro or_was_there(declaration, relation, fields, passes, own, known) %}
+    {%- for nodes in assay.dataset_nodes().values() if nodes.silver.relation_name == relation and '"_' not in fields | join -%}
+        {%- set departed = assay.side_table(nodes.verdicts, 'departed') | string -%}
+        {%- set step = 'departed_' ~ local_md5(nodes.silver.name ~ known)[:8] -%}
+        {%- do declaration.rule.lookups.append((departed, fields + ['"_left_at"'])) -%}
+        {%- do declaration.rule.steps.append(
+            (step, 'select ' ~ known ~ ' as _known, max(_left_at) as _left_at\n    from ' ~ departed ~ ' as lookup\n    group by 1')
+        ) -%}
+        {%- do return('({} or exists (select 1 from {} where _known = {} and _left_at > _landed_at))'.format(passes, step, own)) -%}
+    {%- endfor -%}
+    {%- do return(passes) -%}
 {% endmacro %}
 
 

@@ -35,7 +35,8 @@
             'rows_read': 'bigint', 'separator': 'varchar', 'columns': assay.dialect().text_array,
             'settings': 'varchar', 'reading': 'varchar', 'size_bytes': 'bigint', 'modified_at': 'varchar',
             'header': assay.dialect().text_array, 'completes': 'integer', 'rows_bytes': 'bigint',
-            'rows_sha256': 'varchar',
+            'rows_sha256': 'varchar', 'records_sha256': 'varchar', 'mends': assay.dialect().text_array,
+            'is_upload_time': 'boolean', 'delivered_by': 'varchar', 'delivered_why': 'varchar',
         },
         'decisions': {
             'format_version': 'integer', 'sequence': 'integer', 'delivery_id': 'varchar',

@@ -22,10 +22,10 @@
 
 
 {#- Adds a query's rows to a table, which is made if it is not there. `ids` are columns whose values all differ. -#}
-{% macro append(job, table, sql, ids=[]) %}
+{% macro append(job, table, sql, ids=[], partition_by=none) %}
     {%- if not load_relation(table) -%}
         {%- if not (ids and target.type == 'duckdb') -%}
-            {%- do return(assay.create_table(job, table, sql)) -%}
+            {%- do return(assay.create_table(job, table, sql, partition_by)) -%}
         {%- endif -%}
         {#- Compressing ids would take a sixth of the time that a row costs, to save a few bytes. -#}
         {%- set columns = [] -%}

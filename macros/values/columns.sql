@@ -20,7 +20,7 @@
 
 
 {#- `elsewhere` and `misplaced` say where keys belong that may turn up among a column's settings, or among dbt's own keys. -#}
-{% macro described_columns(file, silver, dataset_settings, elsewhere={}, misplaced={}) %}
+{% macro described_columns(file, silver, dataset_settings, elsewhere={}, misplaced={}, for_files=[]) %}
     {%- set kinds = assay.column_setting_kinds() -%}
     {%- set families = {
         'currency': 'number', 'decimal_mark': 'number', 'date_order': 'time', 'time_zone': 'time', 'letter_case': 'text',
@@ -41,6 +41,13 @@
 
         {%- set own = assay.checked_settings(at, assay.assay_meta(at, declared.meta, kinds), kinds, elsewhere) -%}
         {%- set type = assay.column_type(at, declared.data_type or 'varchar') -%}
+        {%- for item in for_files if 'expression' not in own -%}
+            {%- for setting, value in item.items() | list + item.columns.get(declared.name, {}).items() | list
+                if setting == 'null_values' or families.get(setting) == type.family or setting in item.columns.get(declared.name, {}) -%}
+                {%- do own.pop({'date_order': 'date_format', 'date_format': 'date_order'}.get(setting), none) -%}
+                {%- do own.update({setting: own.get(setting, []) + value if setting == 'null_values' else value}) -%}
+            {%- endfor -%}
+        {%- endfor -%}
         {%- set column = {
             'name': name, 'sql': assay.identifier(name), 'number': loop.index,
             'aliases': own.get('aliases', []), 'optional': own.get('optional', false), 'since': own.get('since'),

@@ -1,29 +1,15 @@
 with
 
-orders as (
-
-    select * from {{ ref('silver_orders') }}
-
-),
-
-statuses as (
-
-    select * from {{ ref('order_statuses') }}
-
-),
-
 totals as (
 
     select
-        orders.restaurant,
-        orders.campus_zone,
-        count(*) as order_count,
-        sum(orders.order_total) as revenue,
-        sum(orders.delivery_minutes) as delivery_minutes
-    from orders
-    inner join statuses on orders.status = statuses.status
-    where statuses.counts_as_revenue
-    group by orders.restaurant, orders.campus_zone
+        restaurant,
+        campus_zone,
+        cast(sum(order_count) as bigint) as order_count,
+        sum(revenue) as revenue,
+        sum(delivery_minutes) as delivery_minutes
+    from {{ ref('restaurant_sums_by_delivery') }}
+    group by restaurant, campus_zone
 
 )
 

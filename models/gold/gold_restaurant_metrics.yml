@@ -10,27 +10,18 @@ models:
         description: Their mean minutes to deliver, to one decimal place, with a half rounded up.
 
 unit_tests:
-  - name: gold_counts_delivered_orders_and_rounds_half_up
-    description: Cancelled orders are left out, zones are kept apart, and 20.25 becomes 20.3.
+  - name: gold_adds_deliveries_and_rounds_half_up
+    description: Deliveries are added, zones are kept apart, and 20.25 becomes 20.3.
     model: gold_restaurant_metrics
     given:
-      - input: ref('order_statuses')
-        format: sql
-        rows: |
-          select * from (values ('delivered', true), ('cancelled', false))
-              as statuses (status, counts_as_revenue)
-      - input: ref('silver_orders')
+      - input: ref('restaurant_sums_by_delivery')
         format: sql
         rows: |
           select * from (values
-              ('Green Bowl', 'North', 10.10, 20, 'delivered'),
-              ('Green Bowl', 'North', 10.20, 20, 'delivered'),
-              ('Green Bowl', 'North', 10.30, 20, 'delivered'),
-              ('Green Bowl', 'North', 10.40, 21, 'delivered'),
-              ('Green Bowl', 'North', 99.00, 99, 'cancelled'),
-              ('Green Bowl', 'South', 12.50, 30, 'delivered'),
-              ('Pizza Lab', 'East', 18.00, 31, 'cancelled')
-          ) as orders (restaurant, campus_zone, order_total, delivery_minutes, status)
+              ('Green Bowl', 'North', 3, 30.60, 60),
+              ('Green Bowl', 'North', 1, 10.40, 21),
+              ('Green Bowl', 'South', 1, 12.50, 30)
+          ) as sums (restaurant, campus_zone, order_count, revenue, delivery_minutes)
     expect:
       format: csv
       rows: |

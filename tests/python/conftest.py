@@ -2,14 +2,16 @@ import functools
 import os
 
 import pytest
-from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
 from dbt_common.tests import enable_test_caching
-from harness import AthenaLab, Lab
+from harness import AthenaLab, Lab, forget_flags
 
 SLOW_FILES = {
     f"test_{name}"
-    for name in ("corrections", "crashes", "example", "hardship", "histories", "install", "setup")
-}
+    for name in (
+        "corrections", "crashes", "example", "feeds", "hardship", "histories", "over_time",
+        "upgrade", "many_deliveries", "production",
+    )
+}  # fmt: skip
 
 os.environ |= {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DO_NOT_TRACK": "1"}
 for name in ("DBT_PROFILES_DIR", "DBT_PROJECT_DIR", "DBT_TARGET", "DBT_PROFILE", "FORCE_COLOR"):
@@ -19,7 +21,6 @@ for name in ("CI", "ASSAY_VALUES"):
 
 # dbt's own switch for test suites: this process parses each macro's text once.
 enable_test_caching()
-BASE_FLAGS = len(DEFAULT_BASE_BEHAVIOR_FLAGS)
 
 if "ASSAY_STANDIN" not in os.environ:
     # An AWS client that a test makes by mistake finds a closed port, and nobody's real keys.
@@ -42,8 +43,7 @@ else:
 
 
 def pytest_runtest_setup(item):
-    # Each dbt command adds its adapter's flags to this list, and is slower for every one in it.
-    del DEFAULT_BASE_BEHAVIOR_FLAGS[BASE_FLAGS:]
+    forget_flags()
     if item.get_closest_marker("aws") and "ASSAY_STANDIN" not in os.environ:
         pytest.skip("needs the stand-in for AWS: run `make test-aws`")
 

@@ -15,6 +15,7 @@ from unittest import mock
 
 import pytest
 import yaml
+from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
 from standin.control import Scope
 
 from assay import cli
@@ -30,6 +31,13 @@ GOLD = [
     ("Sushi Spot", "South", 1, "24.00", "27.0"),
     ("Green Bowl", "North", 2, "22.25", "20.0"),
 ]
+
+BASE_FLAGS = len(DEFAULT_BASE_BEHAVIOR_FLAGS)
+
+
+def forget_flags():
+    """Each dbt command adds its adapter's flags to this list, and is slower for every one in it."""
+    del DEFAULT_BASE_BEHAVIOR_FLAGS[BASE_FLAGS:]
 
 
 def order(id, total="12.50", minutes=22, status="delivered", restaurant="Green Bowl", at=None):
@@ -88,6 +96,7 @@ class Lab:
 
     @contextmanager
     def entered(self):
+        forget_flags()
         with chdir(self.root), mock.patch.dict(os.environ, self.environment()):
             yield
 
@@ -233,15 +242,16 @@ class AthenaLab(Lab):
         return S3Store(self.name, f"bronze/{dataset}/")
 
     def land(self):
-        from glue_ingest.bronze.land import land
+        from glue_ingest.bronze.land import land, landing_time
         from glue_ingest.bronze.manifest import read_manifests
         from glue_ingest.bronze.store import LocalStore
         from glue_ingest.formats.settings import Settings
         from glue_ingest.glue.catalog import register
 
+        now = landing_time()
         for name, reader in self.readers().items():
             settings = Settings.from_dict(reader)
-            land(settings, LocalStore(self.root / "inbox" / name), self.bronze(name))
+            land(settings, LocalStore(self.root / "inbox" / name), self.bronze(name), now=now)
             manifests = read_manifests(self.bronze(name))
             database, prefix = f"{self.name}_bronze", f"bronze/{name}/"
             register(self.glue, database, self.name, prefix, settings, manifests)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from assay.actions.add.document import as_yaml, draft
 from assay.actions.add.placing import Destination
+from assay.actions.add.rules import evident_key
 from assay.actions.add.summary import show_draft
 from assay.actions.sample import Inference, SampleFile, SampleProject, sample_project
 from assay.actions.sample.models import model_files
@@ -19,7 +20,7 @@ from assay.project import Project, find_project
 from assay.warehouse import quoted
 
 
-def add(name: str, path: Path, options: Options) -> None:
+def add(name: str, path: Path, options: Options, feed: str | None) -> None:
     origin = Path.cwd()
     project = find_project(None)
     destination = Destination(project.root, name, origin / path)
@@ -43,7 +44,9 @@ def add(name: str, path: Path, options: Options) -> None:
             with activity() as doing:
                 doing.show("Working out the types")
                 inference = samples.infer(file, choices)
-        drafted = draft(name, file, inference, key, with_guesses=not options.rules)
+        if feed == "snapshot" and not key:
+            key = [_snapshot_key(path, inference)]
+        drafted = draft(name, file, inference, key, feed, with_guesses=not options.rules)
         notes = _key_notes(samples, file, inference, key)
     files = model_files(name) | {Path(f"{name}.yml"): as_yaml(drafted)}
     # Only this folder changes, so production's lock is not needed.
@@ -61,6 +64,14 @@ def _import(project: Project, name: str, rules: Path, doing: Activity) -> Import
     if project.aws:
         project.aws.prepare()
     return import_rules(project, name, rules, doing)
+
+
+def _snapshot_key(path: Path, inference: Inference) -> str:
+    if (column := evident_key(inference)) is None:
+        raise CannotRun(
+            f"a snapshot needs a key, and no column of {path} is plainly one. Name it with --key."
+        )
+    return column.name
 
 
 def _no_rows(path: Path) -> CannotRun:

@@ -25,6 +25,7 @@ class Draft:
     file: SampleFile
     inference: Inference
     key: list[str]
+    feed: str | None
     guessed_key: str | None
     column_rules: dict[str, list[DraftRule]]
     model_rules: list[DraftRule]
@@ -36,7 +37,13 @@ class Draft:
 
 
 def draft(
-    name: str, file: SampleFile, inference: Inference, key: list[str], *, with_guesses: bool
+    name: str,
+    file: SampleFile,
+    inference: Inference,
+    key: list[str],
+    feed: str | None,
+    *,
+    with_guesses: bool,
 ) -> Draft:
     guess = None if key else evident_key(inference)
     guessed = inference.columns[:_MOST_COLUMNS_WITH_RULES] if with_guesses else []
@@ -45,7 +52,7 @@ def draft(
         evidence = "A row with no key could never be corrected."
         rules[column] = [DraftRule("required", f"{column}_is_present", {}, evidence)]
     own = [has_rows(name, inference.rows)] if with_guesses and not any(rules.values()) else []
-    return Draft(name, file, inference, key, guess.name if guess else None, rules, own)
+    return Draft(name, file, inference, key, feed, guess.name if guess else None, rules, own)
 
 
 def as_yaml(draft: Draft) -> str:
@@ -79,6 +86,8 @@ def _document(draft: Draft) -> Iterator[str]:
 def _model_settings(draft: Draft) -> Iterator[str]:
     yield from ["    config:", "      meta:", "        assay:"]
     yield f"          encoding: {_flow(draft.file.encoding)}"
+    if draft.feed:
+        yield f"          feed: {draft.feed}"
     if draft.key:
         yield f"          key: {_flow(draft.key)}"
     elif guess := draft.guessed_key:
@@ -88,6 +97,10 @@ def _model_settings(draft: Draft) -> Iterator[str]:
             "replace an earlier one with the same value:",
         )
         yield f"          # key: {_flow([guess])}"
+        yield from _comment(
+            10, "Until you set `key` or `on_overlap`, a file that repeats one is held."
+        )
+        yield f"          likely_key: {_flow(guess)}"
 
 
 def _column(column: InferredColumn, rules: list[DraftRule]) -> Iterator[str]:

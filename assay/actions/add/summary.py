@@ -70,6 +70,11 @@ def _notes(draft: Draft) -> Iterator[str]:
             "be rejected."
         )
     if draft.guessed_key:
-        yield f"{draft.guessed_key} looks like a key. It is off until you uncomment `key`."
+        yield (
+            f"{draft.guessed_key} looks like a key. It is off until you uncomment `key`. "
+            "Until you decide, a file that repeats one of its values is held."
+        )
+    if draft.feed == "snapshot":
+        yield f"Each file is the whole table, with the key {' and '.join(draft.key)}."
     if draft.suggested:
         yield f"It has {counted(draft.suggested, 'suggested rule')}, set only to warn."

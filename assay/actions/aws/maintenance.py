@@ -11,12 +11,12 @@ _MOST_RUNS = 200
 
 
 def iceberg_tables(account: Account, schema: str) -> Iterator[str]:
-    """A double underscore marks a build's scratch table."""
+    """A double underscore marks a build's scratch table, or an incremental model's note."""
     pages = account.client("glue").get_paginator("get_tables")
     for page in pages.paginate(DatabaseName=schema):
         for table in page["TableList"]:
             is_iceberg = table.get("Parameters", {}).get("table_type", "").lower() == "iceberg"
-            if is_iceberg and "__" not in table["Name"]:
+            if is_iceberg and "__" not in table["Name"].removesuffix("__built"):
                 yield table["Name"]
 
 

@@ -1,7 +1,5 @@
 """`assay withdraw` and `assay release`."""
 
-import getpass
-
 from assay.actions.run.building import report_build
 from assay.dbt.session import DbtSession
 from assay.output.errors import CannotRun
@@ -33,7 +31,7 @@ def decide(
             ledgers = read_ledger_state(dbt, (delivery.dataset for delivery in chosen))
             due = [d for d in chosen if _is_due(dbt, ledgers[d.dataset], d, action, undo=undo)]
             for delivery in due:
-                bronze, by = project.bronze(delivery.dataset), _user(project)
+                bronze, by = project.bronze(delivery.dataset), project.user()
                 record(bronze, delivery.delivery_id, action, is_undo=undo, by=by, reason=reason)
             outcomes = dbt.build(full_refresh=False)
 
@@ -58,15 +56,6 @@ def _manifests(project: Project, dataset: str) -> list[Manifest]:
         return read_manifests(bronze)
     except BronzeError as error:
         raise CannotRun(f"bronze/{dataset}: {error}") from error
-
-
-def _user(project: Project) -> str:
-    if project.aws:
-        return str(project.aws.client("sts").get_caller_identity()["Arn"])
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return "a user with no name"
 
 
 def _is_due(
@@ -102,4 +91,4 @@ def _may_be_held(dbt: DbtSession, delivery: Manifest, status: str | None) -> boo
     if status not in ("published", "replaced"):
         return status == "held"
     plan = read_plans(dbt, [delivery.dataset])[delivery.dataset]
-    return plan.deliveries[delivery.delivery_id].is_pending
+    return bool(plan.cause) or plan.deliveries[delivery.delivery_id].is_pending

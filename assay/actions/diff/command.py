@@ -24,6 +24,7 @@ from assay.actions.diff.tables import compare_table
 from assay.output.errors import CannotRun
 from assay.output.terminal import activity, counted
 from assay.project import PRODUCTION, find_project
+from assay.results.deliveries import current_snapshot, read_deliveries
 
 _MOST_SKIPPED = 5
 
@@ -68,7 +69,7 @@ def diff(ref: str, target: str | None, form: str, detail: Detail, variables: str
                 for n in sorted(base.datasets | head.datasets)
             ]
             lookups, gold = _compare_tables(engine, base, head, detail)
-        notes = list(_notes(base, head, datasets))
+            notes = [*_notes(base, head, datasets), *_order_notes(engine, base, head)]
     changes = list(definitions.changes(base, head))
     listed = Sample(len(changes), changes[:MOST_LISTED])
     found = Diff(ref, commit, project.target.name, detail, notes, listed, lookups, datasets, gold)
@@ -110,11 +111,12 @@ def _notes(base: Side, head: Side, datasets: list[DatasetDiff]) -> Iterator[str]
     for dataset in datasets:
         if not dataset.deliveries_compared:
             yield f"{dataset.name} has no deliveries, so none of its rows were compared."
-        if any((m.before, m.after) == ("published", "refused") for m in dataset.deliveries.moves):
-            yield (
-                f"A published file of {dataset.name} would be refused, which stops `assay run` "
-                "until you mend the YAML, withdraw the file or pass --full-refresh."
-            )
+        for status, decision in {"refused": "withdraw", "held": "release"}.items():
+            if any((m.before, m.after) == ("published", status) for m in dataset.deliveries.moves):
+                yield (
+                    f"A published file of {dataset.name} would be {status}, which stops `assay run`"
+                    f" until you mend the YAML, {decision} the file or pass --full-refresh."
+                )
     landings = [*base.arrivals.landings.values(), *head.arrivals.landings.values()]
     if landed := sum(len(landing.landed) for landing in landings):
         yield f"Both sides include {counted(landed, 'inbox file')} not yet landed in Bronze."
@@ -122,3 +124,20 @@ def _notes(base: Side, head: Side, datasets: list[DatasetDiff]) -> Iterator[str]
     yield from map(Quoted, skipped[:_MOST_SKIPPED])
     if len(skipped) > _MOST_SKIPPED:
         yield f"{counted(len(skipped), 'inbox file')} in all could not be landed."
+
+
+def _order_notes(engine: Engine, base: Side, head: Side) -> Iterator[str]:
+    """Why rows move, where it is the order of files that changes."""
+    for name, new in sorted(head.datasets.items()):
+        old = base.datasets.get(name)
+        # A base with an older package has no such view.
+        if old is None or "own_deliveries" not in old.tables:
+            continue
+        before, after = (read_deliveries(engine.warehouse, side) for side in (old, new))
+        was, now = current_snapshot(old, before), current_snapshot(new, after)
+        if now and (was is None or was.delivery_id != now.delivery_id):
+            yield Quoted(f"The current snapshot of {name} would be {now.source_file}.")
+        was_late = {d.delivery_id for d in before if d.is_late}
+        if late := [d for d in after if d.is_late and d.delivery_id not in was_late]:
+            more = f" and {len(late) - 1:,} more" * (len(late) > 1)
+            yield Quoted(f"In {name}, {late[0].source_file}{more} would count as late.")

@@ -243,7 +243,10 @@ def _deliveries(deliveries: Deliveries) -> Blocks:
 def _fate(fate: Fate) -> Words:
     if fate.place == "rejected":
         return ["rejected: ", *_value(fate.reason or fate.rules)]
-    others = {"silver": [], "duplicate": ["superseded by another row of its key"]}
+    others = {
+        "silver": [],
+        "duplicate": ["superseded by another row, or left out of a newer snapshot"],
+    }
     return others.get(fate.place, [f"its delivery is {fate.place}"])
 
 

@@ -11,7 +11,7 @@ from assay.output.errors import CannotRun
 from assay.output.terminal import activity, counted, say
 from assay.project import open_project
 from assay.project.bronze_views import update_bronze_views
-from assay.results.deliveries import Delivery, read_deliveries
+from assay.results.deliveries import Delivery, current_snapshot, read_deliveries
 from assay.results.jinja import ask
 from assay.warehouse import Warehouse, fetch, literal, open_warehouse, quoted
 
@@ -39,14 +39,17 @@ def explain(name: str, key: tuple[str, ...], target: str | None) -> None:
     where = f"is {'' if is_published else 'not '}in silver_{name}"
     found = f"It is on {counted(len(versions), 'row')}." if versions else "No delivery has it."
     say((", ".join(key), "bold"), f" {where}. {found}")
+    if current := current_snapshot(dataset, list(deliveries.values())):
+        say(f"The current snapshot is {current.source_file} ({current.delivery_id}).")
     if len(shown) < len(versions):
         say(f"The last {len(shown)} follow.")
     for version in shown:
         verdict, style, why = verdict_of(version)
+        delivery = deliveries[version["delivery_id"]]
         say()
         say(
-            f"{deliveries[version['delivery_id']].source_file}, row {version['source_row']}",
-            (f"  {version['delivery_id']}", "dim"),
+            f"{delivery.source_file}, row {version['source_row']}",
+            ("  " + "; ".join([delivery.delivery_id, *delivery.remarks]), "dim"),
         )
         say("  ", records[version["delivery_id"], version["source_row"]])
         say("  ", (verdict, style), f": {why}" if why else "")
@@ -76,15 +79,26 @@ def _verdict(deliveries: dict[str, Delivery], version: Row) -> tuple[str, str, s
     """What became of a row, a style to show that in, and why."""
     delivery, failure = deliveries[version["delivery_id"]], version["failure_reason"]
     if not delivery.counts:
+        verb = "has the" if delivery.status == "duplicate" else "was"
         fault = f"; also invalid: {failure}" if failure else ""
-        return delivery.status, "dim", f"its delivery was {delivery.reason}{fault}"
+        return delivery.status, "dim", f"its delivery {verb} {delivery.reason}{fault}"
     if failure:
         return "rejected", "red", failure
     if delivery.status == "held":
         return "held", "yellow", delivery.reason or ""
+    if remover := deliveries.get(version.get("removed_by", "")):
+        return "removed", "yellow", f"the snapshot {remover.source_file} does not have this key"
     if version["key_outcome"] == "duplicate":
-        return "duplicate", "dim", "a copy of the accepted row, or a version that it supersedes"
-    return "accepted", "green", ""
+        return (
+            "duplicate",
+            "dim",
+            (
+                "a later snapshot supersedes it"
+                if delivery.is_superseded
+                else "a copy of the accepted row, or a version that it supersedes"
+            ),
+        )
+    return "accepted", "green", "its newer rows are invalid" * delivery.is_superseded
 
 
 def _records(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from assay.dbt.dataset import Dataset, Rule
 from assay.results.builds import BuildStatus
-from assay.results.deliveries import Delivery
+from assay.results.deliveries import Delivery, current_snapshot
 from assay.results.figures import Figures
 from assay.results.profiling import Profile
 from assay.results.rules import Result, Totals
@@ -109,6 +109,10 @@ class Facts:
     @cached_property
     def waiting(self) -> list[DatedDelivery]:
         return [d for d in reversed(self.deliveries) if d.waits]
+
+    @property
+    def snapshot(self) -> Delivery | None:
+        return current_snapshot(self.dataset, self.deliveries)
 
     @property
     def figures(self) -> Figures:

@@ -7,13 +7,13 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from assay.actions.report.facts import Backlog, DatedDelivery, Facts, Report
-from assay.actions.report.inbox import unlanded_files
 from assay.actions.report.rejected import sample_rejected
 from assay.actions.report.rules import rule_histories
 from assay.dbt.session import DbtSession
 from assay.output.errors import CannotRun
 from assay.output.terminal import Activity
 from assay.project import Project
+from assay.project.inbox import unlanded_files
 from assay.results.builds import Node, build_status, built_from, read_nodes, touched_since_build
 from assay.results.deliveries import Delivery, read_deliveries
 from assay.results.jinja import ask
@@ -35,7 +35,7 @@ def gather(project: Project, activity: Activity, *, with_profiles: bool) -> Repo
     gathered = []
     for dataset in datasets:
         activity.show(f"Reading {dataset.name}")
-        source, unlanded = sources.get(dataset.name), unlanded_files(project, dataset)
+        source, unlanded = sources.get(dataset.name), unlanded_files(project, dataset.name)
         if source is None:
             gathered.append(Facts(dataset, is_built=False, backlog=Backlog(unlanded)))
             continue

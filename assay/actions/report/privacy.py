@@ -28,7 +28,7 @@ def without_values(report: Report) -> Report:
 def _dataset(facts: Facts) -> Facts:
     return replace(
         facts,
-        deliveries=[replace(d, reason=d.cause) for d in facts.deliveries],
+        deliveries=[replace(d, reason=d.cause, delivered_by=None) for d in facts.deliveries],
         rules=[_history(history) for history in facts.rules],
         rejected=replace(facts.rejected, rows=[_row(row) for row in facts.rejected.rows]),
         profile=facts.profile and facts.profile.without_values(),

@@ -12,7 +12,7 @@ from assay.output.wording import percent
 from assay.project import Project
 from assay.project.landing import Arrivals
 from assay.results.builds import BuildStatus
-from assay.results.deliveries import Delivery
+from assay.results.deliveries import Delivery, current_snapshot
 from assay.results.figures import Figures
 from assay.results.run import DatasetResult, Group
 from glue_ingest.bronze.manifest import Manifest
@@ -20,6 +20,7 @@ from glue_ingest.bronze.manifest import Manifest
 _MOST_FILES = 3
 _MOST_REASONS = 5
 _MOST_ITEMS = 10
+_NEARLY_ALL = 0.9
 
 # A text, and an aside that follows it.
 _Line = tuple[str, str]
@@ -145,13 +146,31 @@ def _show_dataset(result: DatasetResult) -> None:
                 f"{not_data:,}  totals, repeated headers or notes, listed in rejected_{name}",
             )
         _show_lines("Warnings", _warnings(result))
+    if late := [d for d in this_run.deliveries if d.is_late and d.status == "published"]:
+        _line("Late", _names(late), ("  files with a later date came first, and still win", "dim"))
+    if current := current_snapshot(result.dataset, now.deliveries):
+        is_new = current.effect and current in this_run.deliveries
+        _line("Snapshot", f"{current.source_file} is current", f": {current.effect}" * bool(is_new))
 
     accepted, rejected = counted(now.rows("accepted"), "row"), now.rows("rejected")
     _line("Now", f"{accepted} in silver_{name}, {rejected:,} in rejected_{name}")
     if now.keys_behind:
         keys = counted(now.keys_behind, "key stays", "keys stay")
         _line("", f"{keys} at an earlier version, because the newest is invalid")
+    if this_run.deliveries and _looks_like_snapshots(result):
+        _line(
+            "Tip",
+            "each file repeats nearly every key. If each is the whole table, set `feed: snapshot`, "
+            "so that a row which it lacks leaves silver. If not, `feed: changes` hides this tip.",
+        )
     say()
+
+
+def _looks_like_snapshots(result: DatasetResult) -> bool:
+    """Whether the two files before the last have each lost nearly all their rows to later ones."""
+    last = [d for d in result.now.deliveries if d.status == "published"][-3:]
+    is_open = result.dataset.key and not result.dataset.feed and len(last) == 3
+    return bool(is_open) and all(d.rows_duplicate > _NEARLY_ALL * d.rows_valid for d in last[:2])
 
 
 def _line(label: str, *parts: str | tuple[str, str]) -> None:
@@ -164,13 +183,14 @@ def _show_lines(label: str, lines: list[_Line]) -> None:
 
 
 def _files(deliveries: Sequence[Delivery]) -> str:
-    statuses = Figures(deliveries).statuses
+    statuses = Figures(deliveries).statuses.most_common()
+    return ", ".join(f"{size:,} {status}" for status, size in statuses) + f" ({_names(deliveries)})"
+
+
+def _names(deliveries: Sequence[Delivery]) -> str:
     names = ", ".join(delivery.source_file for delivery in deliveries[:_MOST_FILES])
     more = len(deliveries) - _MOST_FILES
-    return (
-        ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
-        + f" ({names}{f' and {more:,} more' if more > 0 else ''})"
-    )
+    return names + f" and {more:,} more" * (more > 0)
 
 
 def _show_rows(figures: Figures) -> None:

@@ -124,7 +124,7 @@ class Inferrer:
                 column.unreadable = trial["unreadable"]
                 column.unreadable_examples = found["examples"].get(column.name, [])
                 column.missing = counts["_rows"] - trial["readable"] - trial["unreadable"]
-                column.lowest = trial["lowest"]
+                column.lowest, column.highest = trial["lowest"], trial["highest"]
         not_data = {row["_source_row"]: row["finding"] for row in found["not_data"]}
         not_data = dict(sorted(not_data.items()))
         rest = self._file.manifest.rows_read - counts["_rows"] - len(not_data)

@@ -78,9 +78,7 @@ def _verify_dataset(
 def _file_faults(bronze: Store, flag: str, delivery: Manifest) -> list[str]:
     faults = []
     try:
-        # A duplicate shares its original's copy.
-        if delivery.state != "duplicate":
-            check_copy(bronze, delivery)
+        check_copy(bronze, delivery)
     except BronzeError as error:
         faults.append(str(error))
     if delivery.state == "landed":

@@ -41,12 +41,27 @@ found as (
 select
     deliveries.delivery_id,
     found._source_row as source_row,
+    {%- if dataset.is_snapshot %}
+    if(kept._delivery is null, 'duplicate', null) as key_outcome,
+    remover.delivery_id as removed_by,
+    {%- else %}
     shared.key_outcome,
+    {%- endif %}
     coalesce(invalid.failure_reason, rejected.failure_reason) as failure_reason,
     found._warnings as warnings
 from found
 inner join {{ dataset.deliveries }} as deliveries on deliveries.batch = found._batch
 left join {{ dataset.ledger }} as shared on shared.kind = 'key' and shared.delivery = deliveries.delivery and shared.source_row = found._source_row
+{%- if dataset.is_snapshot %}
+left join (select verdicts._delivery, verdicts._source_row {{ assay.accepted_rows(dataset) }}) as kept
+    on kept._delivery = deliveries.delivery and kept._source_row = found._source_row
+left join (
+    select _delivery, _source_row, steps.delivery_id
+    from {{ dataset.versions }}
+    inner join (select step as _step, delivery_id from {{ dataset.ledger }} where kind = 'delivery') as steps on _step = _ended_by
+    where _is_removed
+) as remover on remover._delivery = deliveries.delivery and remover._source_row = found._source_row
+{%- endif %}
 left join {{ dataset.rejections }} as invalid
     on invalid._batch = found._batch and invalid._source_row = found._source_row and not found._is_valid
 left join ({{ assay.rejected_rows(dataset, []) }}) as rejected

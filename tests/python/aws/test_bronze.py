@@ -1,5 +1,6 @@
 """Bronze on S3 and in the Glue catalog, without Spark."""
 
+import hashlib
 import pickle
 import random
 from dataclasses import replace
@@ -13,6 +14,7 @@ from standin.control import Scope
 from glue_ingest.bronze import s3
 from glue_ingest.bronze.land import land
 from glue_ingest.bronze.manifest import Manifest
+from glue_ingest.bronze.note import Note
 from glue_ingest.bronze.s3 import S3Store
 from glue_ingest.bronze.store import write_bytes
 from glue_ingest.formats.settings import Column, Settings
@@ -87,6 +89,22 @@ def test_an_unreadable_object_does_not_block_the_others(scope, name, code):
         landing = land(SETTINGS, inbox, S3Store(name, "bronze/"))
     assert [manifest.source_file for manifest in landing.landed] == ["good.csv"]
     assert [skipped.path for skipped in landing.skipped] == ["bad.csv"]
+
+
+def test_uploads_go_by_their_numbers_and_a_delivered_file_by_its_own_time(name, tmp_path):
+    inbox, file = S3Store(name, "inbox/"), tmp_path / "fix.csv"
+    for path in ("part_10.csv", "part_9.csv"):
+        write_bytes(inbox, path, f"a\n{path}\n".encode())
+    file.write_text("a\n1\n")
+    note = Note(hashlib.sha256(file.read_bytes()).hexdigest(), 86_400 * 10**9, "ann", "é  & why")
+    inbox.put(file, "z.csv", note.as_metadata())
+    landed = land(SETTINGS, inbox, S3Store(name, "bronze/")).landed
+    assert [(m.source_file, m.is_upload_time, m.delivered_why) for m in landed] == [
+        ("z.csv", False, "é  & why"),
+        ("part_9.csv", True, None),
+        ("part_10.csv", True, None),
+    ]
+    assert landed[0].modified_at == "1970-01-02 00:00:00.000"
 
 
 def deliveries(count):

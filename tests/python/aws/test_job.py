@@ -17,7 +17,7 @@ from harness import HEADER, Lab, order, orders
 from assay.aws import job, lease
 from assay.project import open_project
 from glue_ingest.bronze.manifest import read_manifests, rows_path
-from glue_ingest.bronze.s3 import PART_BYTES
+from glue_ingest.bronze.s3 import PART_BYTES, S3Store
 
 pytestmark = pytest.mark.aws
 
@@ -55,7 +55,8 @@ def landed(bronze):
             times = set(rows["_landed_at"].to_pylist())
             assert times <= {datetime.fromisoformat(manifest.landed_at)}
             rows = rows.drop_columns("_landed_at")
-        found.append((replace(manifest, modified_at="", landed_at="", reading=""), rows))
+        times = {"modified_at": "", "is_upload_time": False, "landed_at": "", "reading": ""}
+        found.append((replace(manifest, **times), rows))
     return found
 
 
@@ -78,6 +79,16 @@ def assert_landed_once(stack, name):
     assert manifest.delivery_id in stack.partitions()
 
 
+def test_the_production_role_delivers_a_file(stack):
+    file = stack.write("by_hand.csv", orders(order("by hand")))
+    stack.assay("deliver", "orders", str(file), "--reason", "asked for").expect(0)
+    assert "has not landed yet" in stack.assay("deliver", "orders", str(file)).expect(2).err
+    assert policies.refused(stack) == []
+    inbox = S3Store(stack.outputs["BronzeBucket"], "inbox/orders/")
+    assert inbox.metadata(file.name)["assay-delivered-why"] == "asked%20for"
+    inbox.delete(file.name)
+
+
 def test_spark_lands_what_the_local_runner_lands_despite_retries(tmp_path):
     stack, laptop = Deployment(tmp_path), Lab(tmp_path, example=True)
     (laptop.root / "inbox/orders/orders.csv").unlink()
@@ -98,7 +109,7 @@ def test_spark_lands_what_the_local_runner_lands_despite_retries(tmp_path):
     assert on_spark.replace(" --target prod", "") == laptop.assay("land").expect(1).out
     deliveries = landed(stack.bronze())
     assert deliveries == landed(laptop.bronze("orders"))
-    assert {manifest.state for manifest, _ in deliveries} == {"landed", "refused", "duplicate"}
+    assert {manifest.state for manifest, _ in deliveries} == {"landed", "refused"}
     assert max(manifest.size_bytes for manifest, _ in deliveries) > PART_BYTES
     assert stack.partitions() == [m.delivery_id for m, _ in deliveries if m.state == "landed"]
 

@@ -180,7 +180,8 @@ def test_gold_is_whole_at_every_moment_of_a_run(second):
 
 def test_only_gold_is_in_the_gold_bucket(stack, second):
     folders = {path.split("/")[0] for path in stack.files("GoldBucket", f"{stack.name}/")}
-    assert folders == {"gold_restaurant_metrics"}
+    sums = "restaurant_sums_by_delivery"
+    assert folders == {"gold_restaurant_metrics", sums, f"{sums}__built"}
 
 
 def test_plain_dbt_on_dev_writes_only_to_the_analysts_schema(stack, analyst):
@@ -289,7 +290,7 @@ def stored(stack, bucket, prefix):
 @pytest.mark.parametrize(
     ("bucket", "prefix", "readers", "writers"),
     [
-        ("BronzeBucket", "inbox/", "Job", ""),
+        ("BronzeBucket", "inbox/", "Job", "Production"),
         ("BronzeBucket", "bronze/orders/raw/", "Job Production Analyst PullRequest Report", "Job"),
         ("BronzeBucket", "bronze/orders/rows/", "Job Production Analyst PullRequest Report", "Job"),
         (

@@ -1,5 +1,6 @@
 """What a landing writes, in what order, and which files it takes."""
 
+import gzip
 import hashlib
 import json
 import os
@@ -12,7 +13,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from landing_harness import HEADER, NAMES, A, B, C, Site, snapshot, text
+from landing_harness import HEADER, NAMES, A, B, C, Site, declare, snapshot, text
 
 from glue_ingest.bronze.land import Landing
 from glue_ingest.bronze.manifest import BronzeError
@@ -51,6 +52,9 @@ def test_bronze_layout(site: Site) -> None:
         "sha256": sha256,
         "size_bytes": len(content),
         "modified_at": "1970-01-02 00:00:00.000",
+        "is_upload_time": False,
+        "delivered_by": None,
+        "delivered_why": None,
         "landed_at": "2026-08-21 06:00:00.123",
         "state": "landed",
         "reason": None,
@@ -59,6 +63,8 @@ def test_bronze_layout(site: Site) -> None:
         "rows_read": 2,
         "rows_bytes": len(parquet),
         "rows_sha256": hashlib.sha256(parquet).hexdigest(),
+        "records_sha256": site.manifests()[0].records_sha256,
+        "mends": [],
         "separator": ",",
         "header": [*NAMES, "Tip"],
         "columns": [*NAMES, "tip"],
@@ -137,13 +143,26 @@ def test_order_is_by_landing_then_time_then_path(site: Site) -> None:
     assert [d.source_file for d in site.manifests()] == ["z.csv", "a.csv", "b.csv", "old.csv"]
 
 
-def test_duplicates_name_the_original(site: Site) -> None:
-    site.put("a.csv", FIRST, 1)
-    site.put("b.csv", FIRST, 2)
-    assert outcome(site.land()) == [(1, "a.csv", "landed", None), (2, "b.csv", "duplicate", 1)]
-    (site.inbox / "a.csv").rename(site.inbox / "c.csv")
-    assert outcome(site.land()) == [(3, "c.csv", "duplicate", 1)]
-    assert list(snapshot(site.bronze / "rows")) == ["orders-000001/rows.parquet"]
+def test_the_same_records_have_one_hash_however_they_are_written(site: Site) -> None:
+    plain = 'a,b\n1,"x\ny"\n,z\n1,2,3\n'
+    same = [
+        plain,
+        plain.replace("\n", "\r\n"),
+        '\ufeff"A";"B"\n"1";"x\ny"\n"";"z"\n1;2;3',
+        'b,a\n"x\ny",1\nz,\n\n1,2,3\n',
+        gzip.compress(plain.encode()),
+    ]
+    other = [
+        plain.replace(",z", "z,"),
+        plain.replace("1,2,3", "1,2,4"),
+        plain.replace('y"\n,z', 'yz"\n, '),
+        plain + ",z\n",
+    ]
+    for number, content in enumerate(same + other):
+        site.put(f"{number}.csv", content, number)
+    hashes = [delivery.records_sha256 for delivery in site.land(declare("a", "b")).landed]
+    assert set(hashes[: len(same)]) == {hashes[0]}
+    assert len(set(hashes)) == 1 + len(other)
 
 
 def test_going_back_to_earlier_bytes_is_a_new_delivery(site: Site) -> None:

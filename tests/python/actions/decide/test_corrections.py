@@ -83,7 +83,7 @@ def test_the_summary_says_what_to_do(troubled):
     ):
         assert line in troubled.summary
     assert troubled.tuples("select reason from dq_deliveries where status = 'duplicate'") == [
-        ("same bytes as orders-000003 (may/x.csv), which is held",)
+        ("same records as orders-000003 (may/x.csv), which is held",)
     ]
 
 

@@ -134,6 +134,7 @@ def check(found):
         "by_zone": "both",
         "each_order": "both",
         "gold_restaurant_metrics": "both",
+        "restaurant_sums_by_delivery": "both",
         "new": "added",
         "old": "removed",
     }

@@ -149,7 +149,7 @@ def test_no_difference_is_said_plainly(example):
     commit(example.root)
     example.edit(ORDERS, "Every order has an id.", "Each order has one.")
     lines = example.assay("diff", "--base", "HEAD").expect(0).out.splitlines()
-    assert lines[1] == "No difference: compared 1 delivery and 1 gold model."
+    assert lines[1] == "No difference: compared 1 delivery and 2 gold models."
 
 
 def test_a_base_that_does_not_build_is_named(example):

@@ -1,6 +1,5 @@
 """Files that have arrived and are not in Bronze yet."""
 
-from assay.dbt.dataset import Dataset
 from assay.project import Project
 from glue_ingest.bronze.inbox import source_file, survey
 from glue_ingest.bronze.kept import sha256_of
@@ -9,11 +8,14 @@ from glue_ingest.bronze.seen import read_seen
 from glue_ingest.bronze.store import Entry, LocalStore, Store
 
 
-def unlanded_files(project: Project, dataset: Dataset) -> list[str]:
-    inbox: Store = LocalStore(project.root / "inbox" / dataset.name)
+def inbox_of(project: Project, dataset: str) -> Store:
     if project.aws:
-        inbox = project.aws.store("BronzeBucket", f"inbox/{dataset.name}/")
-    bronze = project.bronze(dataset.name)
+        return project.aws.store("BronzeBucket", f"inbox/{dataset}/")
+    return LocalStore(project.root / "inbox" / dataset)
+
+
+def unlanded_files(project: Project, dataset: str) -> list[str]:
+    inbox, bronze = inbox_of(project, dataset), project.bronze(dataset)
     files, skipped = survey(inbox)
     tokens = {path: token for path, (token, _) in read_seen(bronze).items()}
     touched = [entry for entry in files if tokens.get(entry.path) != entry.token]

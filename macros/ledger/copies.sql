@@ -1,0 +1,45 @@
+{#- Files that have the same records as an earlier one. `originals` has the earlier ones that were not duplicates. -#}
+
+{#- The earlier delivery that makes this one a duplicate, or holds it. None if it is judged on its own. -#}
+{% macro original_of(delivery, originals) %}
+    {%- set same = originals.get(delivery.records) -%}
+    {%- if not same or delivery.source_file in same.paths -%}
+        {%- do return(none) -%}
+    {%- endif -%}
+    {#- Under another date, the supplier says that the same is true on that day too. -#}
+    {%- set earlier = same.dates.get(delivery.file_date, []) + same.dates.get(none, []) if delivery.file_date else same.all -%}
+    {%- set waiting = earlier | selectattr('status', 'in', ['held', 'refused']) | selectattr('sha256', '==', delivery.sha256) -%}
+    {%- do return(earlier | selectattr('status', '==', 'published') | first or waiting | first
+        or earlier | selectattr('status', 'in', ['withdrawn', 'replaced']) | first or none) -%}
+{% endmacro %}
+
+
+{% macro note_original(delivery, originals) %}
+    {%- set same = originals.setdefault(delivery.records, {'all': [], 'dates': {}, 'paths': {}}) -%}
+    {%- do same.all.append(delivery) -%}
+    {%- do same.dates.setdefault(delivery.file_date, []).append(delivery) -%}
+    {%- do same.paths.update({delivery.source_file: true}) -%}
+{% endmacro %}
+
+
+{#- A copy of rows that are no longer published may be a mistake, or the only way back for them. An empty file is neither. -#}
+{% macro is_duplicate(delivery, original) %}
+    {%- do return(original.status == 'published' or not delivery.rows_read
+        or original.status in ['held', 'refused'] and 'release' not in delivery.in_force) -%}
+{% endmacro %}
+
+
+{% macro copy_reason(code, original) %}
+    {%- do return({'code': code, 'other': assay.named(original) ~ ', which is ' ~ original.status if original else 'a delivery outside this build'}) -%}
+{% endmacro %}
+
+
+{#- Words each duplicate's reason, now that its original's status is final. One whose rows would be nowhere is held after all. -#}
+{% macro settle_duplicates(deliveries) %}
+    {%- set by_sequence = dict(zip(deliveries | map(attribute='sequence'), deliveries)) -%}
+    {%- for delivery in deliveries if delivery.status == 'duplicate' -%}
+        {%- set original = by_sequence.get(delivery.duplicate_of) -%}
+        {%- set is_lost = delivery.rows_read and original.status == 'replaced' and not original.published_at -%}
+        {%- do assay.give_status(delivery, 'held' if is_lost else 'duplicate', assay.copy_reason('copy' if is_lost else 'duplicate', original)) -%}
+    {%- endfor -%}
+{% endmacro %}
