@@ -18,7 +18,9 @@ select
     _landed_at,
     {%- if 'assay_fields' in present %}
     -- A malformed row goes out with its fields where they fell, which may be the wrong columns.
-    {%- set is_untouched = "assay_fields = '|' || " ~ assay.joined(texts, "'|'") %}
+    {#- A spreadsheet respells numbers and dates by itself, so only their places are compared. #}
+    {%- set is_untouched = assay.replace_matches('assay_fields', '[-0-9/.: ]+', '0') ~ ' = '
+        ~ assay.replace_matches("'|' || " ~ assay.joined(texts, "'|'"), '[-0-9/.: ]+', '0') %}
     coalesce(_parse_error, if({{ is_untouched }}, 'came back uncorrected (if it is right, clear assay_fields)', null)) as _parse_error,
     coalesce(_raw_record, if({{ is_untouched }}, substr(assay_fields, 2), null)) as _raw_record,
     {%- else %}

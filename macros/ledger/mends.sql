@@ -35,8 +35,8 @@ named as (
     select
         cast(substr(_delivery_id, -6) as integer) as fix,
         _source_row as fix_row,
-        cast(substr(split_part(assay_row, ':', 1), -6) as integer) as of_delivery,
-        cast(split_part(assay_row, ':', 2) as bigint) as of_row
+        try_cast(substr(split_part(assay_row, ':', 1), -6) as integer) as of_delivery,
+        try_cast(split_part(assay_row, ':', 2) as bigint) as of_row
     from {{ assay.bronze_rows(dataset, fixes) }} as records
     where {{ assay.matches('assay_row', '^' ~ dataset.name ~ '-[0-9]{6}:[0-9]{1,10}$') }}
 

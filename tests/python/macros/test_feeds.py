@@ -96,6 +96,7 @@ SECOND = {
     "fees": {"us_1.csv": "F2,03/04/2026,Zoë / F3,05/06/2026,Al,x"},
     "drafted": {"b.csv": "P1,9 / P2,9 / P3,9", "c.csv": "P4,4"},
 }  # fmt: skip
+RESAVED = {"day": "2026/5/1"}
 SUMS = "select _delivery_id, count(*) as size from {{ ref('silver_accounts') }} group by 1"
 RANKS = (
     "select _delivery_id, id, rank() over (order by id) as nth from {{ ref('silver_accounts') }}"
@@ -248,7 +249,9 @@ def test_an_incremental_model_equals_its_sql(lab):
 def test_what_comes_back_is_counted_once_and_read_as_its_own_file_was(lab):
     assert lab.tuples("select count(*) from silver_statements") == [(5,)]
     assert len(send_back(lab, "statements", lambda row: {"amount": "7"})) == 2
-    sent = send_back(lab, "tills", lambda row: {"amount": "15"} if row["item"] == "egg" else {})
+    sent = send_back(
+        lab, "tills", lambda row: {"amount": "15"} if row["item"] == "egg" else RESAVED
+    )
     assert [(row["item"], row["amount"]) for row in sent] == [("egg", "1,5"), ("jam", "1,6")]
     send_back(lab, "fees", lambda row: {"payer": "Al"})
     status, reason = fate(lab, "accounts", "day2.csv")

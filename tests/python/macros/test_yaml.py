@@ -72,6 +72,15 @@ SLIPS = {
         "assay.required: {config: {where: state = 'x'}}"
     ): "names state, which is not a declared column",
     with_rule("assay.required: {name: total_is_readable}"): "that name is taken",
+    with_settings("{feed: snapshot}"): "needs a `key`",
+    with_settings("{max_removed: 0.1}"): "no effect without `feed: snapshot`",
+    with_settings("{key: total, on_overlap: skip}"): "no effect beside `key`",
+    with_settings("{file_date: '%d-%m'}"): "a pattern with a year and a month",
+    with_settings("{for_files: [{date_order: mdy}]}"): "an item has `matching` or `since`",
+    with_settings("{for_files: [{matching: a, dateorder: mdy}]}"): "Did you mean `date_order`?",
+    with_settings(
+        "{for_files: [{matching: a, columns: {total: {date_order: mdy}}}]}"
+    ): "`date_order` has no effect on a integer column",
     with_rule("not_null"): "the dataset has no rules",
     with_rule("assay.required: {config: {enabled: false}}"): "the dataset has no rules",
     on_column(RULE, "money"): "`data_type` is money",

@@ -222,6 +222,7 @@ def test_guesses_only_warn_and_show_their_evidence(public):
     assert "key" not in titanic["config"]["meta"]["assay"]
     text = (public.root / "models/titanic/titanic.yml").read_text()
     assert "# key: [passenger_id]" in text
+    assert titanic["config"]["meta"]["assay"]["likely_key"] == "passenger_id"
     assert "# Missing in none of 891 rows." in text
     assert "male" not in text
 

@@ -152,6 +152,20 @@ def test_no_difference_is_said_plainly(example):
     assert lines[1] == "No difference: compared 1 delivery and 2 gold models."
 
 
+def test_a_change_of_feed_says_which_snapshot_is_current_and_which_file_is_late(tmp_path):
+    lab, columns = Lab(tmp_path), [column("id", "varchar", rule("required"))]
+    lab.define("stock", columns, key="id", file_date=False)
+    lab.deliver("stock", "2026-04-03.csv", "id\na\n")
+    lab.land()
+    lab.deliver("stock", "2026-04-02.csv", "id\na\nb\n")
+    commit(lab.root)
+    lab.define("stock", columns, key="id", feed="snapshot")
+    out = lab.assay("diff", "--base", "HEAD").expect(0).out
+    assert "The current snapshot of stock would be 2026-04-03.csv." in out
+    assert "In stock, 2026-04-02.csv would count as late." in out
+    assert "left out of a newer snapshot" in out
+
+
 def test_a_base_that_does_not_build_is_named(example):
     example.edit(ORDERS, "key: [order_id]", "key: [order_idd]")
     commit(example.root)

@@ -136,12 +136,25 @@ def test_a_change_that_would_hold_a_published_file_stops_and_a_replay_counts_val
     lab.define("sales", [*COLUMNS, column("day", "date", date_order="mdy")], key="id")
     assert "0 rows entered silver and 0 left, and 1 row's values changed" in lab.dbt("run").out
 
+    item = {
+        "since": "2020-01-01",
+        "matching": "[!a]*",
+        "columns": {"day": {"date_format": "%Y%d%m"}},
+    }
+    lab.define(
+        "sales", [*COLUMNS, column("day", "date", date_order="mdy")], key="id", for_files=[item]
+    )
+    lab.deliver("sales", "b.csv", "id,amount,day\nd,5,20260105\n")
+    assert lab.build().nodes["verdicts_sales"].message == "judged 1 delivery"
+    days = lab.tuples("select day from silver_sales where id in ('a', 'd') order by id")
+    assert days == [("2026-03-04",), ("2026-05-01",)]
+
     lab.edit("models/sales/sales.yml", "at_least: 1", "at_least: 3")
     lab.edit("profiles.yml", "    dev: &athena", "    unused: &athena")
     lab.edit("profiles.yml", "    local:", "    dev:")
     lab.target = "dev"
     lab.dbt("run").expect(0)
-    assert lab.tuples("select status from dq_deliveries") == [("held",)]
+    assert lab.tuples("select status from dq_deliveries order by 1") == [("held",), ("published",)]
 
 
 def test_dated_snapshots_give_the_same_silver_in_any_order(tmp_path):
