@@ -49,7 +49,8 @@ def test_a_diff_stays_within_its_role_and_leaves_nothing(tmp_path):
 
     check(found)
     assert "The change to how orders is read is not fully shown" in found["notes"][0]
-    assert found["notes"][1] == "staff has no deliveries, so none of its rows were compared."
+    assert found["notes"][1].startswith("A published file of orders would be held, which stops")
+    assert found["notes"][2] == "staff has no deliveries, so none of its rows were compared."
     assert policies.calls_by_role(shop)["PullRequestRole"]
     assert policies.refused(shop) == []
     assert [name for name in shop.databases() if name != "P"] == ["P_bronze"]
