@@ -245,7 +245,7 @@ def _fate(fate: Fate) -> Words:
         return ["rejected: ", *_value(fate.reason or fate.rules)]
     others = {
         "silver": [],
-        "duplicate": ["superseded by another row, or left out of a newer snapshot"],
+        "duplicate": ["superseded by another row or a newer snapshot"],
     }
     return others.get(fate.place, [f"its delivery is {fate.place}"])
 

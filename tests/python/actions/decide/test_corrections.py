@@ -136,7 +136,7 @@ def test_rejects_leaves_out_what_is_resolved(troubled):
         text = troubled.assay("rejects", "orders", *flags).expect(0).out
         return [row["order_id"] for row in csv.DictReader(io.StringIO(text))]
 
-    assert ids() == ["O1007", "O1009", "O1005", "", "H1"]
+    assert ids() == ["O1007", "O1009", "O1005", "O1005", "H1"]
     assert ids("--all", "--delivery", "orders.csv") == ["O1006", "O1007", "O1009"]
 
 

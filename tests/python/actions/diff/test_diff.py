@@ -163,7 +163,7 @@ def test_a_change_of_feed_says_which_snapshot_is_current_and_which_file_is_late(
     out = lab.assay("diff", "--base", "HEAD").expect(0).out
     assert "The current snapshot of stock would be 2026-04-03.csv." in out
     assert "In stock, 2026-04-02.csv would count as late." in out
-    assert "left out of a newer snapshot" in out
+    assert "2 rows leave silver, 1 row enters silver" in out
 
 
 def test_a_base_that_does_not_build_is_named(example):
