@@ -57,6 +57,12 @@ class Project:
             )
         return str(self.variables["assay_bronze_schema"])
 
+    @property
+    def dataset_names(self) -> list[str]:
+        """As dbt_project.yml lists them, for use before dbt has started and checked them."""
+        listed = self.variables.get("assay_datasets")
+        return [str(name) for name in listed] if isinstance(listed, list) else []
+
     def user(self) -> str:
         """Who is running this command, for the record."""
         if self.aws:

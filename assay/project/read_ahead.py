@@ -68,8 +68,7 @@ def new_files(inbox: LocalStore, bronze: LocalStore) -> list[Entry]:
 @contextmanager
 def read_ahead(project: Project) -> Iterator[Callable[[], dict[str, Prepared]]]:
     """Gives a function that ends the work and returns it, by dataset. Hold the project's lock."""
-    listed = None if project.aws else project.variables.get("assay_datasets")
-    names = [str(n) for n in listed if str(n).isidentifier()] if isinstance(listed, list) else []
+    names = [] if project.aws else [name for name in project.dataset_names if name.isidentifier()]
     folders = {name: stores(project.root, name) for name in names}
     worker = None
     # Landing meets any fault again, and reports it.

@@ -52,10 +52,8 @@ def deliver(dataset: str, files: Sequence[Path], target: str | None, reason: str
 def _check(project: Project, dataset: str, files: Sequence[Path]) -> None:
     if not project.owns_bronze:
         raise CannotRun(f"every target shares production's inbox. Add --target {PRODUCTION}.")
-    listed = project.variables.get("assay_datasets")
-    known = [str(name) for name in listed] if isinstance(listed, list) else []
-    if dataset not in known:
-        names = ", ".join(known) or "none"
+    if dataset not in project.dataset_names:
+        names = ", ".join(project.dataset_names) or "none"
         raise CannotRun(f"there is no dataset called {dataset}. This project has: {names}.")
     for name, count in Counter(file.name for file in files).items():
         if count > 1:
