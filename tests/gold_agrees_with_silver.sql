@@ -1,14 +1,33 @@
+-- A daily `assay run` reads silver only for the deliveries that it changed.
+-- The others' sums were compared when they last changed. `dbt test` reads all.
 with
+
+parts as (
+
+    select
+        count(*) as order_count,
+        sum(orders.order_total) as revenue
+    from {{ assay.changed_rows('orders') }} as orders
+    inner join {{ ref('order_statuses') }} as statuses
+        on orders.status = statuses.status
+    where statuses.counts_as_revenue
+
+    union all
+
+    select
+        order_count,
+        revenue
+    from {{ ref('restaurant_sums_by_delivery') }}
+    where not {{ assay.is_changed('orders') }}
+
+),
 
 silver as (
 
     select
-        count(*) as order_count,
-        coalesce(sum(orders.order_total), 0) as revenue
-    from {{ ref('silver_orders') }} as orders
-    inner join {{ ref('order_statuses') }} as statuses
-        on orders.status = statuses.status
-    where statuses.counts_as_revenue
+        coalesce(sum(order_count), 0) as order_count,
+        coalesce(sum(revenue), 0) as revenue
+    from parts
 
 ),
 

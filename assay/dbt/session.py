@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -15,11 +15,13 @@ from dbt_common.events.base_types import EventMsg
 from assay.dbt.dataset import Dataset, find_dataset
 from assay.dbt.outside import reads_outside
 from assay.dbt.parsed import Macro, Parsed
+from assay.dbt.spared import spared
 from assay.output.errors import CannotRun
 from assay.output.terminal import Activity
 from assay.warehouse import explain_failure
 
 _SILENT = ["--log-level", "none", "--log-level-file", "debug", "--no-print"]
+_DUE, _SPARED = "assay_due", "assay_spared"
 _LOGGED = ("JinjaLogInfo", "JinjaLogWarning")
 _MACRO_TRAIL = re.compile(r"^\s*> (in macro|called by) .*\n?", re.MULTILINE)
 _BLAMED = re.compile(r"Error in model \S+ \((.+)\)")
@@ -127,7 +129,7 @@ class DbtSession:
         (self._project.root / query.compiled_path).unlink(missing_ok=True)
         return json.loads(query.compiled_code)
 
-    def build(self, *, full_refresh: bool, only: Iterable[str] = ()) -> list[Outcome]:
+    def build(self, *, full_refresh: bool = False, only: Iterable[str] = ()) -> list[Outcome]:
         """`only` is the ids of some nodes, which bring their tests with them."""
         self._activity.show("Building")
         # Unit tests check code, not data, so they belong to `dbt build` and pull requests.
@@ -135,6 +137,30 @@ class DbtSession:
         if names := [self.selector(id) for id in only]:
             flags += ["--indirect-selection", "eager", "--select", *names]
         return self._build(*flags)
+
+    def build_again(self, ids: Sequence[str], with_news: Container[str]) -> list[Outcome]:
+        """Repeat a build of these nodes that left nothing undone, for these datasets' news."""
+        self._activity.show("Building")
+        known = self.manifest.nodes | self.manifest.functions
+        left_out = spared(self.manifest, ids, with_news)
+        due = [known[id] for id in ids if id in known and id not in left_out]
+        # A tag, as dbt reads every node for each selector. The graph, as `dbt retry` repeats --vars.
+        for node in due:
+            node.tags = [*node.tags, _DUE]
+        self.manifest.flat_graph[_SPARED] = sorted(left_out)
+        try:
+            outcomes = self._build("--indirect-selection", "empty", "--select", f"tag:{_DUE}")
+        finally:
+            self.manifest.flat_graph.pop(_SPARED, None)
+            for node in due:
+                node.tags = node.tags[:-1]
+        for node in (known[id] for id in sorted(left_out)):
+            kind = str(node.resource_type)
+            status = "answered" if kind == "test" else "success"
+            outcomes.append(
+                Outcome(node.name, kind, node.original_file_path, status, "", 0, id=node.unique_id)
+            )
+        return outcomes
 
     def selector(self, id: str) -> str:
         """Of this node alone: its full name would also take a folder of that name."""

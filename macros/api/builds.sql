@@ -67,25 +67,33 @@
         {%- do return('') -%}
     {%- endif -%}
 
-    {%- set builds, rows = assay.read_builds(nodes), [] -%}
+    {%- set builds, given_vars = assay.read_builds(nodes), tojson((invocation_args_dict.get('vars') or {}) | list) -%}
     {#- Later than every row so far, even if this machine's clock is slow. -#}
     {%- set run = (builds.last.values() | map(attribute='run') | map('int') | list + [assay.run_number()]) | max + 1 -%}
-    {%- set given_vars = tojson((invocation_args_dict.get('vars') or {}) | list) -%}
-    {%- set is_partial = invocation_args_dict.get('empty') or invocation_args_dict.get('sample') -%}
+    {%- do builds.update(rows={}, run=run, given_vars=given_vars) -%}
     {#- dbt lists them as they finish, so parents come first. -#}
     {%- for result in ran -%}
-        {%- set node = nodes[result.node.unique_id] -%}
-        {%- set inputs = 'partial' if is_partial else assay.node_inputs(builds, node, given_vars) -%}
-        {#- A source, or a seed too large for a checksum, can give other rows at each build. -#}
-        {%- set has_outside_input = node.config.materialized != 'assay_verdicts'
-            and (assay.parents_of(node) | select('in', graph.sources) | first or node.checksum.name == 'path') -%}
-        {%- set is_repeatable = result.status == 'success' and given_vars == '[]' and not has_outside_input -%}
-        {%- set version = inputs if is_repeatable else local_md5(inputs ~ run) -%}
-        {%- do builds.last.update({node.unique_id: {'version': version}}) -%}
-        {%- do rows.append('(' ~ assay.literals([node.unique_id, result.status | string, inputs, version]) | join(', ') ~ ')') -%}
+        {%- do assay.note_build(builds, nodes[result.node.unique_id], result.status | string) -%}
     {%- endfor -%}
-    {%- do assay.append_builds(table, rows, run, given_vars) -%}
+    {%- do assay.append_builds(table, builds.rows.values() | list, run, given_vars) -%}
     {%- do return('') -%}
+{% endmacro %}
+
+
+{#- A node that `assay run` has spared is as current as its parents. -#}
+{% macro note_build(builds, node, status) %}
+    {%- set is_partial = invocation_args_dict.get('empty') or invocation_args_dict.get('sample') -%}
+    {%- set inputs = 'partial' if is_partial else assay.node_inputs(builds, node, builds.given_vars) -%}
+    {#- A source, or a seed too large for a checksum, can give other rows at each build. -#}
+    {%- set has_outside_input = node.config.materialized != 'assay_verdicts'
+        and (assay.parents_of(node) | select('in', graph.sources) | first or node.checksum.name == 'path') -%}
+    {%- set is_repeatable = status == 'success' and builds.given_vars == '[]' and not has_outside_input -%}
+    {%- set version = inputs if is_repeatable else local_md5(inputs ~ builds.run) -%}
+    {%- do builds.last.update({node.unique_id: {'version': version}}) -%}
+    {%- do builds.rows.update({node.unique_id: '(' ~ assay.literals([node.unique_id, status, inputs, version]) | join(', ') ~ ')'}) -%}
+    {%- for id in assay.spared_nodes() if status == 'success' and node.unique_id in builds.nodes[id].depends_on.get('nodes', []) -%}
+        {%- do assay.note_build(builds, builds.nodes[id], 'answered' if id.startswith('test.') else 'success') -%}
+    {%- endfor -%}
 {% endmacro %}
 
 

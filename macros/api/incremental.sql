@@ -25,6 +25,7 @@
                 'an assay_incremental model selects `_delivery_id`, so that each row belongs to one delivery. Add it, or make the model a table.') -%}
         {%- endif -%}
         {%- do assay.build_table(table, sql) -%}
+        {%- do assay.note_changes(dataset) -%}
         {%- set doubt = doubt or assay.fetch('select 1 as found from (' ~ assay.over_deliveries(dataset, sql, []) ~ ') as tried limit 1', 'try it on no rows')
             and 'it gives rows that come from no delivery' -%}
         {%- if doubt -%}
@@ -110,8 +111,7 @@ where kind = 'dataset'
 {% macro over_deliveries(dataset, sql, sequences) -%}
 with {{ dataset.silver.identifier }} as (
 
-{{ assay.silver_rows(dataset) }}
-    and {{ assay.among('verdicts._delivery', sequences) }}
+{{ assay.silver_rows(dataset, sequences) }}
 
 )
 

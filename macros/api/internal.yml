@@ -47,6 +47,8 @@ macros:
   - {name: calendar_days, config: *internal}
   - {name: chain_counts, config: *internal}
   - {name: chain_steps, config: *internal}
+  - {name: changed_deliveries, config: *internal}
+  - {name: changed_rows, config: *internal}
   - {name: check_among_dbt_keys, config: *internal}
   - {name: check_folders, config: *internal}
   - {name: check_keys, config: *internal}
@@ -115,6 +117,7 @@ macros:
   - {name: decisions_in_force, config: *internal}
   - {name: deepest_history, config: *internal}
   - {name: default__dialect, config: *internal}
+  - {name: deliveries_changed_after, config: *internal}
   - {name: delivery_facts, config: *internal}
   - {name: delivery_groups, config: *internal}
   - {name: delivery_rule_types, config: *internal}
@@ -194,6 +197,7 @@ macros:
   - {name: in_letter_case, config: *internal}
   - {name: incremental_state, config: *internal}
   - {name: is_among_results, config: *internal}
+  - {name: is_changed, config: *internal}
   - {name: is_committed, config: *internal}
   - {name: is_current, config: *internal}
   - {name: is_duplicate, config: *internal}
@@ -276,6 +280,8 @@ macros:
   - {name: node_inputs, config: *internal}
   - {name: none_of_rule, config: *internal}
   - {name: not_data_patterns, config: *internal}
+  - {name: note_build, config: *internal}
+  - {name: note_changes, config: *internal}
   - {name: note_original, config: *internal}
   - {name: number_cast, config: *internal}
   - {name: number_choice, config: *internal}
@@ -411,6 +417,7 @@ macros:
   - {name: silver_rows, config: *internal}
   - {name: skip_overlaps, config: *internal}
   - {name: snapshot_hold, config: *internal}
+  - {name: spared_nodes, config: *internal}
   - {name: spelling_steps, config: *internal}
   - {name: spellings_query, config: *internal}
   - {name: sql_words, config: *internal}

@@ -12,6 +12,7 @@
     {%- set plan = assay.plan(dataset) -%}
     {%- do assay.show_bronze(dataset, plan) -%}
     {%- do assay.update_ledger(dataset, plan) if plan.has_work -%}
+    {%- do assay.note_changes(dataset, none if plan.is_replay else plan.last_run) -%}
     {#- On Athena, a view that was made before the catalog had an erasure's fields does not read them. -#}
     {%- do assay.show_ledger(dataset) if plan.is_replay or (plan.has_work and plan.has_erasures) or not (load_relation(dataset.deliveries) and load_relation(dataset.rule_results)
         and load_relation(dataset.departed) and load_relation(dataset.erased)) -%}

@@ -2,19 +2,22 @@
 
 {#- Deliveries whose counts do not add up, or differ from what silver and rejected hold. -#}
 {% macro rows_reconcile() %}
+    {%- set scopes = [] -%}
 with found (delivery_id, accepted, rejected) as (
 
-    {% for name in assay.dataset_names() -%}
-    select _delivery_id, count(*), 0 from {{ ref('silver_' ~ name) }} group by _delivery_id
+    {% for name in assay.dataset_names() if assay.changed_deliveries(name) != [] -%}
+    select _delivery_id, count(*), 0 from {{ assay.changed_rows(name) }} as silver group by _delivery_id
     union all
-    {%- set rejected, dataset = ref('rejected_' ~ name), execute and assay.dataset(name) %}
+    {%- set rejected, dataset, only = ref('rejected_' ~ name), execute and assay.dataset(name), assay.changed_deliveries(name) %}
+    {%- do scopes.append(assay.is_changed(name, 'coalesce(deliveries.delivery_id, totals.delivery_id)') if only
+        else "starts_with(coalesce(deliveries.delivery_id, totals.delivery_id), '" ~ name ~ "-')") %}
     {%- if dataset and assay.open_deliveries(dataset) is not none %}
     -- The rejected rows of a superseded snapshot were counted while it was current. `assay verify` counts them again.
     select delivery_id, 0, rows_rejected from {{ dataset.deliveries }} where is_superseded
     union all
-    {%- set rejected = '(' ~ assay.rejected_rows(dataset, [], assay.open_deliveries(dataset)) ~ ') as rejected' %}
+    {%- set only = assay.open_deliveries(dataset) %}
     {%- endif %}
-    select _delivery_id, 0, count(*) from {{ rejected }} group by _delivery_id
+    select _delivery_id, 0, count(*) from {{ rejected if only is none else '(' ~ assay.rejected_rows(dataset, [], only) ~ ')' }} as rejected group by _delivery_id
     union all
     {% endfor -%}
     select '', 0, 0
@@ -38,9 +41,12 @@ select
     totals.rejected as rows_in_rejected
 from {{ ref('dq_deliveries') }} as deliveries
 full join totals on totals.delivery_id = deliveries.delivery_id
-where coalesce(totals.accepted, 0) <> coalesce(rows_accepted, 0)
+where (
+    coalesce(totals.accepted, 0) <> coalesce(rows_accepted, 0)
     or coalesce(totals.rejected, 0) <> coalesce(rows_rejected, 0)
     or (status in ('published', 'held') and rows_read <> rows_accepted + rows_rejected + rows_duplicate + rows_held + rows_erased)
+)
+    {%- if execute and assay.spared_nodes() %} and ({{ scopes | join(' or ') or 'false' }}){% endif %}
 {% endmacro %}
 
 

@@ -10,6 +10,12 @@
 {% endmacro %}
 
 
+{#- The ids of the nodes that `assay run` leaves out, because the last run left nothing undone. assay/dbt/spared.py chooses them. -#}
+{% macro spared_nodes() %}
+    {%- do return(graph.get('assay_spared', [])) -%}
+{% endmacro %}
+
+
 {% macro parents_of(node) %}
     {%- do return(node.depends_on.get('nodes', []) | sort) -%}
 {% endmacro %}

@@ -75,7 +75,8 @@ inner join {{ dataset.ledger }} as deliveries on deliveries.kind = 'delivery' an
 {%- endmacro %}
 
 
-{% macro silver_rows(dataset) -%}
+{#- Naming some deliveries' `sequences` lets the engine skip the others' rows, as a filter on the view does not. -#}
+{% macro silver_rows(dataset, sequences=none) -%}
 select
     {%- for column in dataset.columns %}
     {{ assay.shown('verdicts.' ~ column.sql, column.type) }} as {{ column.sql }},
@@ -84,11 +85,17 @@ select
     deliveries.source_file as _source_file,
     verdicts._source_row,
     coalesce(verdicts._warnings, cast(array[] as {{ assay.dialect().text_array }})) as _warnings
-{{ assay.accepted_rows(dataset) }}
+{{ assay.accepted_rows(dataset, sequences) }}
 {%- endmacro %}
 
 
-{% macro accepted_rows(dataset) -%}
+{% macro deliveries_changed_after(dataset, run) %}
+    {%- do return(assay.fetch('select delivery, batch from ' ~ dataset.ledger ~ " where kind = 'delivery' and delivery in (select delivery from "
+        ~ dataset.ledger ~ " where kind = 'change' and changed_in > " ~ run ~ ')')) -%}
+{% endmacro %}
+
+
+{% macro accepted_rows(dataset, sequences=none) -%}
     {%- if dataset.is_snapshot -%}
 from {{ dataset.versions }} as verdicts
 inner join {{ dataset.ledger }} as deliveries on deliveries.kind = 'delivery' and deliveries.delivery = verdicts._delivery
@@ -99,7 +106,13 @@ from {{ assay.committed_rows(dataset) }}
 left join {{ dataset.ledger }} as lost
     on lost.kind in ('key', 'mend') and lost.key_outcome is not null
     and lost.delivery = verdicts._delivery and lost.source_row = {{ assay.row_number() }}
+    {%- if sequences is not none %}
+    and {{ assay.among('lost.delivery', sequences) }}
+    {%- endif %}
 where verdicts._is_valid and deliveries.status = 'published' and lost.delivery is null
+    {%- endif -%}
+    {%- if sequences is not none %}
+    and {{ assay.among('verdicts._delivery', sequences) }}
     {%- endif -%}
 {%- endmacro %}
 

@@ -15,7 +15,9 @@
     {%- do assay.check_folders([dataset.verdicts, dataset.ledger]) -%}
     {%- set view = dataset.verdicts.replace_path(identifier=dataset.bronze.identifier) -%}
     {%- if plan.has_work and view.schema != dataset.bronze.schema and load_relation(dataset.bronze) -%}
-        {%- do assay.run('show Bronze', 'create or replace view ' ~ view ~ ' as select * from ' ~ dataset.bronze) -%}
+        {%- set shown = adapter.get_columns_in_relation(view) if load_relation(view) and not plan.is_replay else [] -%}
+        {%- do assay.run('show Bronze', 'create or replace view ' ~ view ~ ' as select * from ' ~ dataset.bronze)
+            if set(shown | map(attribute='name')) != set(adapter.get_columns_in_relation(dataset.bronze) | map(attribute='name')) -%}
     {%- endif -%}
 {% endmacro %}
 

@@ -1,10 +1,9 @@
 """Building the project's own tables, with a record of it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from typing import TYPE_CHECKING
 
 from assay.actions.past.files import hashes_of
@@ -38,9 +37,10 @@ class Recorder:
             )
 
     def build(
-        self, dbt: "DbtSession", *, full_refresh: bool = False, only: Iterable[str] = ()
+        self, dbt: "DbtSession", build: Callable[[], list["Outcome"]] | None = None
     ) -> list["Outcome"]:
-        build = partial(dbt.build, full_refresh=full_refresh, only=only)
+        """Everything, unless `build` is given."""
+        build = build or dbt.build
         if not self._project.owns_bronze:
             return build()
         run = replace(

@@ -1,8 +1,9 @@
 """`assay run` and `assay land`. dbt is imported late, so that landing can begin before it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from assay.actions.alerts import alert
@@ -57,18 +58,31 @@ def run_project(project: Project, request: Request) -> RunResult:
     receipt = Receipt(project, request.select)
     if request.if_new and (result := _repeat(project, request, receipt)):
         return result
+    settled = None if request.full_refresh else receipt.settled()
     receipt.begin()
     refresh_wheel(project.root)
     recorder = Recorder(project)
     with activity() as doing:
-        dbt, datasets, arrivals = _start_and_land(project, doing, request.select)
+
+        def described(dbt: "DbtSession") -> list[Dataset]:
+            nonlocal settled
+            # dbt may have read a file that was saved just now.
+            settled = settled if settled and receipt.has_same_code() else None
+            return settled.datasets if settled else dbt.datasets()
+
+        dbt, datasets, arrivals = _start_and_land(project, doing, described, request.select)
         from assay.actions.run.building import report_build
         from assay.results.builds import read_nodes, selection
 
-        receipt.landed()
+        bronze = receipt.landed()
         select = request.select if {d.name for d in datasets} - set(request.select) else ()
-        only = selection(read_nodes(dbt), select) if select else ()
-        outcomes = recorder.build(dbt, full_refresh=request.full_refresh, only=only)
+        if settled:
+            news = {d.name for d in datasets if bronze.get(d.name) != settled.bronze.get(d.name)}
+            build = partial(dbt.build_again, settled.nodes, news)
+        else:
+            only = selection(read_nodes(dbt), select) if select else ()
+            build = partial(dbt.build, full_refresh=request.full_refresh, only=only)
+        outcomes = recorder.build(dbt, build)
     receipt.built(dbt, outcomes)
     if request.if_new and (outside := sorted(o.name for o in outcomes if o.reads_outside)):
         dbt.notes.append(
@@ -101,14 +115,17 @@ def land(target: str | None) -> "LandResult":
         )
     project = open_project(target)
     with project.lock(), activity() as doing:
-        _, _, arrivals = _start_and_land(project, doing)
+        _, _, arrivals = _start_and_land(project, doing, lambda dbt: dbt.datasets())
     from assay.actions.run.landed import report_landing
 
     return report_landing(project, arrivals)
 
 
 def _start_and_land(
-    project: Project, doing: Activity, select: Sequence[str] = ()
+    project: Project,
+    doing: Activity,
+    described: Callable[["DbtSession"], list[Dataset]],
+    select: Sequence[str] = (),
 ) -> tuple["DbtSession", list[Dataset], "Arrivals"]:
     keep_data_out_of_git(project)
     with read_ahead(project, select) as collect:
@@ -116,7 +133,7 @@ def _start_and_land(
         from assay.project.landing import land_datasets
 
         dbt = DbtSession(project, doing)
-        datasets = dbt.datasets()
+        datasets = described(dbt)
         for name in select:
             find_dataset(datasets, name)
         return dbt, datasets, land_datasets(project, datasets, doing, collect(), select)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import assay
@@ -45,9 +46,12 @@ def of_inbox(project: Project) -> str:
     return digest(tokens(file for file in files if not is_dropping(file.path)))
 
 
-def of_bronze(project: Project) -> str:
-    """Decisions are there too."""
-    return digest(tokens(_folder(project, "bronze").list()))
+def of_bronze(project: Project) -> dict[str, str]:
+    """By dataset. Decisions are there too."""
+    files = defaultdict(list)
+    for file in _folder(project, "bronze").list():
+        files[file.path.partition("/")[0]].append(file)
+    return {name: digest(tokens(own)) for name, own in files.items()}
 
 
 def of_warehouse(project: Project, schemas: list[str]) -> str | None:

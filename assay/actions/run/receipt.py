@@ -1,11 +1,11 @@
-"""What lets `--if-new` stop early: a run's result, and a hash of each thing that decided it.
+"""What spares the next run some or all of its work: a run's result, and a hash of each thing that decided it.
 
 Each hash is taken before the run reads that thing, so a change made meanwhile counts as new.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from assay.actions.run import inputs
 from assay.actions.run.problems import with_stale_feeds
@@ -17,6 +17,17 @@ from assay.results.answers import RunResult
 if TYPE_CHECKING:
     from assay.dbt.session import DbtSession, Outcome
 
+_UNDONE = ("failed", "behind", "untested", "erasure")
+
+
+@dataclass(frozen=True)
+class Settled:
+    """The last run, which left nothing undone. The code and the tables are as they were then."""
+
+    datasets: list[Dataset]
+    nodes: list[str]
+    bronze: dict[str, str]
+
 
 class Receipt:
     """A run goes through these methods in their order, and holds the lock throughout."""
@@ -24,48 +35,68 @@ class Receipt:
     def __init__(self, project: Project, select: Sequence[str]) -> None:
         self._project, self._state, self._select = project, state_of(project), sorted(set(select))
         project.prepare_packages()
-        self._hashes = {"code": inputs.of_code(project), "inbox": inputs.of_inbox(project)}
-        self._schemas: list[str] = []
-        self._warehouse: str | None = None
+        self._new: dict[str, Any] = {
+            "select": self._select,
+            "code": inputs.of_code(project),
+            "inbox": inputs.of_inbox(project),
+        }
+        last = self._state.read(LAST_RUN)
+        is_current = last.get("code") == self._new["code"] and last["warehouse"] == (
+            inputs.of_warehouse(project, last["schemas"])
+        )
+        self._last = last if is_current else {}
 
     def last_result(self) -> RunResult | None:
         """The last run's, if a run now could only give it again."""
-        last = self._state.read(LAST_RUN)
+        last = self._last
         if (
             last.get("select") not in ([], self._select)
-            or last["hashes"] != self._hashes | {"bronze": inputs.of_bronze(self._project)}
-            or last["warehouse"] != inputs.of_warehouse(self._project, last["schemas"])
+            or last["reads_outside"]
+            or last["inbox"] != self._new["inbox"]
+            or last["bronze"] != inputs.of_bronze(self._project)
         ):
             return None
         result = RunResult.repeated(last["result"])
         # Only a run can say which of the whole project's problems a selection answers for.
         if last["select"] != self._select and result.exit_code:
             return None
-        return with_stale_feeds(result, last["freshness"])
+        return with_stale_feeds(result, {d["name"]: d["freshness"] for d in last["datasets"]})
+
+    def settled(self) -> Settled | None:
+        last = self._last
+        if last.get("select") != self._select or not last["is_settled"]:
+            return None
+        return Settled(
+            list(map(Dataset.from_dict, last["datasets"])), last["nodes"], last["bronze"]
+        )
 
     def begin(self) -> None:
         """A run that does not finish leaves no receipt."""
         self._state.write(LAST_RUN, {})
 
-    def landed(self) -> None:
-        self._hashes["bronze"] = inputs.of_bronze(self._project)
+    def has_same_code(self) -> bool:
+        return bool(self._new["code"] == inputs.of_code(self._project))
+
+    def landed(self) -> dict[str, str]:
+        """The hash of each dataset's Bronze."""
+        bronze = self._new["bronze"] = inputs.of_bronze(self._project)
+        return bronze
 
     def built(self, dbt: "DbtSession", outcomes: list["Outcome"]) -> None:
-        if not any(outcome.reads_outside for outcome in outcomes):
-            self._schemas = dbt.schemas()
-            self._warehouse = inputs.of_warehouse(self._project, self._schemas)
+        self._new |= {
+            "schemas": dbt.schemas(),
+            "warehouse": inputs.of_warehouse(self._project, dbt.schemas()),
+            "nodes": [outcome.id for outcome in outcomes],
+            "reads_outside": any(outcome.reads_outside for outcome in outcomes),
+            "is_settled": all(outcome.status != "skipped" for outcome in outcomes),
+        }
 
     def keep(self, result: RunResult, datasets: list[Dataset]) -> None:
         # A skipped file can become readable with no sign of it in the inbox.
         is_whole = result.error is None and all(p.kind != "skipped" for p in result.problems)
-        if is_whole and self._warehouse and self._hashes["code"] == inputs.of_code(self._project):
+        if is_whole and self._new["warehouse"] and self.has_same_code():
             problems = [problem for problem in result.problems if problem.kind != "export"]
-            content = {
-                "select": self._select,
-                "hashes": self._hashes,
-                "schemas": self._schemas,
-                "warehouse": self._warehouse,
-                "freshness": {dataset.name: dataset.freshness for dataset in datasets},
-                "result": asdict(replace(result, notes=[], problems=problems)),
-            }
-            self._state.write(LAST_RUN, content)
+            self._new["is_settled"] &= all(problem.kind not in _UNDONE for problem in problems)
+            self._new["datasets"] = list(map(asdict, datasets))
+            self._new["result"] = asdict(replace(result, notes=[], problems=problems))
+            self._state.write(LAST_RUN, self._new)

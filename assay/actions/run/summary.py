@@ -45,6 +45,7 @@ def show_run(
 
     tests = Counter(outcome.status for outcome in outcomes if outcome.kind == "test")
     words = {"pass": "passed", "warn": "warned", "fail": "failed", "skipped": "skipped"}
+    words["answered"] = "answered by the run itself"
     say(
         ("Tests  ", "bold"),
         ", ".join(f"{tests[s]} {word}" for s, word in words.items() if tests[s]),
