@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -105,10 +106,15 @@ def put_copy(
 
 def put_raw(bronze: Store, chunks: Iterable[bytes]) -> str:
     digest = hashlib.sha256()
-    with bronze.create() as draft:
+    with bronze.create() as draft, ThreadPoolExecutor(1) as background:
+        hashing = None
+        # Each chunk is hashed while it is written and the next is read.
         for chunk in chunks:
-            digest.update(chunk)
+            if hashing:
+                hashing.result()
+            hashing = background.submit(digest.update, chunk)
             draft.file.write(chunk)
+        background.shutdown()
         path = raw_path(digest.hexdigest())
         if bronze.stat(path) is None or sha256_of(bronze, path) != digest.hexdigest():
             draft.publish(path)

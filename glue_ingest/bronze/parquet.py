@@ -3,8 +3,9 @@
 import hashlib
 import io
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from operator import call
 from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
@@ -59,24 +60,19 @@ def write_rows(file: BinaryIO, delivery: Manifest, tables: Iterable[pa.Table]) -
     if delivery.file_format != "csv":
         schema = schema.append(pa.field("_typed", _CONSTANT_TEXT))
     count, hashing, records = 0, _Hashing(file), Digest(delivery.columns)
-    with _writer(hashing, schema) as writer, ThreadPoolExecutor(1) as background:
+    with _writer(hashing, schema) as writer, ThreadPoolExecutor(2) as background:
 
         def write(group: pa.Table) -> None:
-            records.add(group)
             writer.write_table(_with_lineage(group, delivery, schema), len(group))
 
-        # One group is written while the next is parsed, so a single file uses two cores.
-        writing: Future[None] | None = None
+        # One group is hashed and written while the next is parsed, so one file uses several cores.
+        results: Iterable[object] = ()
         for group, is_full in _row_groups(tables):
             count += len(group)
-            if writing:
-                writing.result()
-            if is_full:
-                writing = background.submit(write, group)
-            else:
-                write(group)
-        if writing:
-            writing.result()
+            list(results)
+            each = background.map if is_full else map
+            results = each(call, (records.add, write), (group, group))
+        list(results)
     return Written(count, file.tell(), hashing.digest.hexdigest(), records.sha256, records.mends)
 
 

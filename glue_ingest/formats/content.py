@@ -55,8 +55,8 @@ def identify(chunks: Iterable[bytes], encoding: str) -> tuple[Format, Iterator[b
     text = ""
     # The reader meets any fault again, where it knows the row.
     with suppress(RowRefusal):
-        for piece in _decode([start[:_START_BYTES]], encoding):
-            text += piece
+        for piece in _recode([start[:_START_BYTES]], encoding):
+            text += piece.decode()
     text = text.lstrip("\ufeff \t\r\n")
     if _MARKUP.match(text):
         raise Refusal(
@@ -88,14 +88,9 @@ def utf8_chunks(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
             f'is not {encoding} text. It starts as Excel\'s "Unicode text" does, which needs the '
             "dataset's `encoding` set to utf-16."
         )
-    for text in _decode(chunks, encoding):
-        before, nul, _ = text.partition("\0")
-        try:
-            yield before.encode()
-        except UnicodeEncodeError as error:
-            # A few codecs, such as UTF-7, let half a surrogate pair through.
-            yield before[: error.start].encode()
-            raise _undecodable(encoding, "half a character") from None
+    for text in _recode(chunks, encoding):
+        before, nul, _ = text.partition(b"\0")
+        yield before
         if nul:
             raise RowRefusal(
                 "has a NUL byte, so the file is not CSV text. Export it again as CSV or, if it "
@@ -111,17 +106,25 @@ def peek(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
     return start, chain([start], rest)
 
 
-def _decode(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
+def _recode(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(encoding)()
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
     for chunk in chain(filter(None, chunks), [b""]):
-        _, state = decoder.getstate()
+        unfinished, state = decoder.getstate()
         try:
-            yield decoder.decode(chunk, final=not chunk)
+            text = decoder.decode(chunk, final=not chunk)
+            # Encoding takes four times as long as decoding, and would only give the chunk back.
+            is_same = is_utf8 and not unfinished and not decoder.getstate()[0]
+            yield chunk if is_same else text.encode()
         except UnicodeDecodeError as error:
             decoder.setstate((b"", state))
             with suppress(UnicodeError):
-                yield decoder.decode(error.object[: error.start])
+                yield decoder.decode(error.object[: error.start]).encode()
             raise _undecodable(encoding, f"byte 0x{error.object[error.start]:02X}") from None
+        except UnicodeEncodeError as error:
+            # A few codecs, such as UTF-7, let half a surrogate pair through.
+            yield error.object[: error.start].encode()
+            raise _undecodable(encoding, "half a character") from None
         except UnicodeError as error:
             raise _undecodable(encoding, str(error)) from None
 

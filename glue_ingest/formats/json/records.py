@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,13 +19,15 @@ from glue_ingest.formats.scalars import json_text
 
 # A key, after those of the objects around it.
 Key = tuple[str, ...]
+# Each key's texts, and the keys that have numbers.
+_Typed = tuple[dict[Key, pa.Array], tuple[Key, ...]]
 
 # Numbers come as bytes, which keep their digits, and objects as pairs, which keep a repeated key.
 _DECODER = json.JSONDecoder(
     parse_float=str.encode, parse_int=str.encode, parse_constant=str.encode, object_pairs_hook=tuple
 )
 _NO_RECORD = re.compile(AROUND_JSON)
-_LITERAL = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|true|false"
+_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 _WHOLE = re.compile("-?[0-9]{1,15}")
 
 
@@ -50,34 +53,80 @@ def too_deep() -> RowRefusal:
 
 def read_lines(block: bytes, count: int, first_row: int, known: Sequence[Key]) -> Columns:
     """Each of its `count` lines ends in LF. `known` has the keys so far, which make it quicker."""
-    is_regular = block.count(b"}\n{") == count - 1 and block[:1] + block[-2:] == b"{}\n"
+    lines = pa.array([block], pa.binary())
+    is_regular = len(pc.split_pattern(lines, "}\n{").values) == count
+    is_regular &= block[:1] + block[-2:] == b"{}\n"
     if known and is_regular and not (b"\\" in block and b"\\u0000" in block):
-        # Whole numbers are quicker left as they are, and the first line is a guess at which are.
-        first = _one_by_one(block[: block.index(b"\n")], first_row)
-        numbers = [key for key in first.typed[0] if key in known]
-        whole = [key for key in numbers if _WHOLE.fullmatch(first.texts[key][0].as_py())]
-        names = "|".join(re.escape(key[-1]) for key in numbers if key not in whole)
-        guesses = [(f'"(?:{names})', whole)] if whole and names.isascii() else []
-        for keys, unquoted in [*guesses, ("", [])]:
-            if columns := _with_arrow(block, count, _fields(known, unquoted), keys):
-                return Columns(first_row, *columns, pa.repeat(0, count))
+        found = _like_the_first(block[: block.index(b"\n")].decode(), lines, count, known)
+        found = found or _with_quoted_numbers(lines, count, known)
+        if found:
+            return Columns(first_row, found[0], [found[1]], pa.repeat(0, count))
     return _one_by_one(block, first_row)
 
 
-def _with_arrow(
-    block: bytes, count: int, fields: list[pa.Field], keys: str
-) -> tuple[dict[Key, pa.Array], list[tuple[Key, ...]]] | None:
-    """None unless each line is one object, with no array or new key, and typed like the rest.
+def _like_the_first(line: str, lines: pa.Array, count: int, known: Sequence[Key]) -> _Typed | None:
+    """None unless each key's values are of the same kind as on the first line.
 
-    Arrow would round numbers, so those of the `keys` are put in quotes first, after a NUL that
-    marks them. Where that matches inside a string it breaks the JSON, so it never changes a value.
+    Arrow would round a fraction, so its digits are taken from where its key stands in the text.
     """
-    lines = pa.array([block], pa.binary())
-    quoted = pc.replace_substring_regex(lines, f'({keys}"): ?({_LITERAL})', r'\1:"\\u0000\2"')
+    first: dict[Key, str | None] = {}
+    typed: list[Key] = []
+    with suppress(_Broken, RowRefusal, RecursionError):
+        _read_line(line, first, typed)
+    types = {key: _type_of(first[key] or "") for key in typed}
+    texts = _parse(lines[0].as_buffer(), count, _fields(known, types))
+    if texts is None:
+        return None
+    for key, values in texts.items():
+        if values.type == pa.float64():
+            after = pc.split_pattern(lines, f'"{key[-1]}":').values[1:]
+            if len(after) != count or not _stands_out(key[-1], known):
+                return None
+            digits = pc.struct_field(pc.extract_regex(after, rf"\A *(?P<a>{_NUMBER})"), 0)
+            if not digits.is_null().equals(values.is_null()):
+                return None
+            values = pc.if_else(pc.equal(digits, b"-0"), b"0", digits)
+        texts[key] = values.cast(pa.string())
+    return texts, tuple(key for key in texts if key in types)
+
+
+def _stands_out(name: str, keys: Iterable[Key]) -> bool:
+    """Whether this name, in quotes and before a colon, can be nothing but the one key."""
+    alike = [other for key in keys for other in key if other == name or '"' in other]
+    return len(alike) == 1 and re.fullmatch(r"\w[^\\]*", name) is not None
+
+
+def _type_of(literal: str) -> pa.DataType:
+    if literal in ("true", "false"):
+        return pa.bool_()
+    return pa.int64() if _WHOLE.fullmatch(literal) else pa.float64()
+
+
+def _with_quoted_numbers(lines: pa.Array, count: int, known: Sequence[Key]) -> _Typed | None:
+    """Slower, and needs only that no key has both numbers and text.
+
+    Each number is put in quotes, after a NUL that marks it. Where that matches inside a string
+    it breaks the JSON, so it never changes a value.
+    """
+    quoted = pc.replace_substring_regex(lines, f'": ?({_NUMBER}|true|false)', r'":"\\u0000\1"')
+    texts, typed = _parse(quoted[0].as_buffer(), count, _fields(known, {})), []
+    if texts is None:
+        return None
+    for key, column in texts.items():
+        if marked := pc.starts_with(column, "\0").true_count:
+            if marked + column.null_count + pc.equal(column, "").true_count < count:
+                return None
+            texts[key] = pc.if_else(pc.equal(column, "\0-0"), "0", pc.ascii_ltrim(column, "\0"))
+            typed.append(key)
+    return texts, tuple(typed)
+
+
+def _parse(lines: pa.Buffer, count: int, fields: list[pa.Field]) -> dict[Key, pa.Array] | None:
+    """None unless each line is one object, with these fields or some of them."""
     try:
         table = pyarrow.json.read_json(
-            pa.BufferReader(quoted[0].as_buffer()),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=quoted.nbytes + 1),
+            pa.BufferReader(lines),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=lines.size + 1),
             pyarrow.json.ParseOptions(pa.schema(fields), unexpected_field_behavior="error"),
         )
         table.validate(full=True)
@@ -85,26 +134,17 @@ def _with_arrow(
         return None
     if len(table) != count:
         return None
-    texts, typed = dict(_leaves((), table.to_struct_array().combine_chunks())), []
-    for key, column in texts.items():
-        if column.type == pa.int64():
-            texts[key] = column.cast(pa.string())
-            typed.append(key)
-        elif marked := pc.starts_with(column, "\0").true_count:
-            if marked + column.null_count + pc.equal(column, "").true_count < count:
-                return None
-            texts[key] = pc.if_else(pc.equal(column, "\0-0"), "0", pc.ascii_ltrim(column, "\0"))
-            typed.append(key)
-    return texts, [tuple(typed)]
+    return dict(_leaves((), table.to_struct_array().combine_chunks()))
 
 
-def _fields(keys: Iterable[Key], whole: Sequence[Key], outer: Key = ()) -> list[pa.Field]:
+def _fields(keys: Iterable[Key], types: dict[Key, pa.DataType], outer: Key = ()) -> list[pa.Field]:
     inner: dict[Key, list[Key]] = {}
     for name, *rest in keys:
         inner.setdefault((*outer, name), []).extend([tuple(rest)] if rest else [])
-    leaf = {key: pa.int64() if key in whole else pa.string() for key in inner}
     return [
-        pa.field(key[-1], pa.struct(_fields(own, whole, key)) if own else leaf[key])
+        pa.field(
+            key[-1], pa.struct(_fields(own, types, key)) if own else types.get(key, pa.string())
+        )
         for key, own in inner.items()
     ]
 

@@ -170,3 +170,27 @@ def test_damage_gives_rows_or_a_refusal():
         with contextlib.suppress(Refusal):
             read += bool(records("".join(text), ITEMS))
     assert 50 < read < 550
+
+
+def test_a_fraction_keeps_the_digits_of_its_own_key():
+    chance = random.Random(2)
+    numbers = ["1.10", "1.1", "-0", "-0.0", "7", "1e5", "1E+400", "9" * 30, "null", "-Infinity"]
+    shapes = [
+        '{"a":%s,"b":{"c":%s},"t":"x"}',
+        '{"b":{"c":%s},"a":%s}',
+        '{"a" :%s,"b":{"c":  %s}}',
+        '{"a":%s,"b":{"c":%s},"t":"\\"a\\":2.50"}',
+        '{"\\u0061":%s,"x\\"a":%s}',
+        '{"a":%s,"d":{"a":%s}}',
+        '{"a":%s,"x\\"a":%s}',
+        '{"t":"%s","x\\"a":%s}',
+    ]
+    for _ in range(1500):
+        lines = [
+            chance.choice(shapes) % tuple(chance.choices(numbers, k=2))
+            for _ in range(chance.randint(1, 3))
+        ]
+        block = "\n".join([*lines, ""]).encode()
+        slow = read_lines(block, len(lines), 1, [])
+        quick = read_lines(block, len(lines), 1, [*slow.texts])
+        assert (quick.texts, quick.malformed) == (slow.texts, slow.malformed), block
