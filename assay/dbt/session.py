@@ -144,7 +144,7 @@ class DbtSession:
         known = self.manifest.nodes | self.manifest.functions
         left_out = spared(self.manifest, ids, with_news)
         due = [known[id] for id in ids if id in known and id not in left_out]
-        # A tag, as dbt reads every node for each selector. The graph, as `dbt retry` repeats --vars.
+        # One tag is quicker than a selector for each node. `dbt retry` would repeat --vars.
         for node in due:
             node.tags = [*node.tags, _DUE]
         self.manifest.flat_graph[_SPARED] = sorted(left_out)

@@ -55,10 +55,10 @@ def _has_only_own_hooks(node: Any) -> bool:
 
 def _is_answered(node: Any) -> bool:
     """The run itself reports each delivery that waits, and a rule's test can only warn."""
-    flags = get_flags()
+    flags = get_flags()  # type: ignore[no-untyped-call]
     if node.resource_type != "test" or node.should_store_failures:
         return False
     is_rule = getattr(node, "test_metadata", None) and node.test_metadata.namespace == "assay"
     is_strict = flags.WARN_ERROR or flags.WARN_ERROR_OPTIONS.errors("LogTestResult")
     only_warns = node.config.severity.lower() == "warn" and not is_strict
-    return bool(is_rule and only_warns or _OWN_CALL.fullmatch(node.raw_code))
+    return bool((is_rule and only_warns) or _OWN_CALL.fullmatch(node.raw_code))

@@ -30,11 +30,10 @@ class Sandbox:
     activity: Activity
 
     @contextmanager
-    def empty_project(self, macros: Path) -> Iterator[Project]:
-        """A new project on DuckDB, with these macros as its own. It is the working folder."""
+    def empty_project(self) -> Iterator[Project]:
+        """A new project on DuckDB. It is the working folder."""
         root = self.folder / "project"
         write_project(root, _NAME, empty=True)
-        shutil.copytree(macros, root / "macros")
         settings = read_yaml(root / "profiles.yml.example")[_NAME]["outputs"]["local"]
         # The user's dbt variables are meant for their own project.
         theirs = {key: os.environ.pop(key) for key in list(os.environ) if key.startswith("DBT_")}

@@ -1,6 +1,6 @@
 {#- Rows that are not data: totals, the header again, lines of dashes and closing notes. docs/files.md has the rules. -#}
 
-{#- Patterns for a row's cells, in lower case and joined by bars. -#}
+{#- Patterns for a row's cells, in lower case and joined by bars. Every label, line of dashes and count of rows has a `hint`. -#}
 {% macro not_data_patterns() %}
     {%- set total = 'totals?|totaux|totale[ns]?|totaal|totalt|summe|summa|somme|gesamt(summe|betrag)?|insgesamt|razem|итого|всего|[合总小][计計]' -%}
     {%- set before, after = '(^|[|])[^\\p{L}\\p{N}|]*', '[^\\p{L}\\p{N}|]*([|]|$)' -%}
@@ -8,6 +8,7 @@
         'sure': before ~ '((grand|sub|sous)[- ]?(' ~ total ~ ')' ~ after ~ '|(' ~ total ~ '|subtotal)( *:| for | of )|(totals|zwischensumme|gesamtsumme)' ~ after ~ ')',
         'bare': before ~ '(' ~ total ~ '|sum|suma|som)( *[(][^|]*[)])?' ~ after,
         'loose': before ~ '((grand |sub-?)?(' ~ total ~ ')[ (]|[^|]* (sub-?)?(total|summe|gesamt)' ~ after ~ ')',
+        'hint': 'tota|su?o?m|gesamt|razem|итого|всего|[合总小][计計]|[-=_]{2}|row|record',
         'blank': '(^|[|]) *([|]|$)',
         'dashes': '^[-=_+| ]*[-=_]{2}[-=_+| ]*$',
         'row_count': '^[|]*[(]?[0-9,]+ (rows?|records?)([(]s[)])?( affected| selected| returned)?[.]?[)]?[|]*$',
@@ -26,6 +27,7 @@
         {%- do labels.append(column.sql ~ " >= 'A'" if column.family != 'text' else "strpos(lower({0}), 'tota') > 0 or {0} > '' and ({0} not between '0' and '~'"
             .format(column.sql) ~ " or strpos('sum som ges ins raz zwi', lower(substr(" ~ column.sql ~ ', 1, 3))) > 0)') -%}
     {%- endfor -%}
+    {%- set joined = assay.joined(cells + ['_undeclared'], "'|'") -%}
 -- A quick look, which leaves few rows: those near either end of a file, and those that may have a label. Any row may end a sheet.
 screened as (
 
@@ -40,12 +42,16 @@ screened as (
         {%- endfor %}
         lower(coalesce(
             translate(_raw_record, ',;' || chr(9) || '"', '|||'),
-            {{ assay.joined(cells + ['_undeclared'], "'|'") }}
+            {{ joined }}
         )) as line
     from arrivals
     where _source_row <= 110 or _source_row > _rows_read - 10 or _has_sheets or _parse_error is not null
-        or strpos(lower(_undeclared), 'total') > 0
-        or {{ labels | join('\n        or ') }}
+        or if(
+            strpos(lower(_undeclared), 'total') > 0
+            or {{ labels | join('\n            or ') }},
+            {{ assay.matches('lower(' ~ joined ~ ')', patterns.hint) }},
+            false
+        )
 
 ),
 

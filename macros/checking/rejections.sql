@@ -116,7 +116,10 @@ worded as (
 
 reasons as (
 
-    select _batch, _source_row, {{ sql.join.format('array_sort(array_distinct(array_agg(words)))', "'; '") }} as failure_reason
+    select
+        _batch,
+        _source_row,
+        if(count(*) = 1, min(words), {{ sql.join.format('array_sort(array_distinct(array_agg(words)))', "'; '") }}) as failure_reason
     from worded
     group by _batch, _source_row
 

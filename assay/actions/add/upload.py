@@ -14,7 +14,6 @@ from assay.actions.sample.files import land_file
 from assay.actions.sample.inference import Inferrer
 from assay.actions.sample.layout import Question
 from assay.actions.sample.options import Options, with_layout
-from assay.actions.sample.warm import warm_inferrer
 from assay.output.errors import CannotRun
 from assay.output.formats import PAGE_ROWS
 from assay.output.terminal import activity, counted
@@ -30,7 +29,7 @@ class Landed:
 
     def infer(self, options: Options) -> Inference:
         """From every row, as `assay add` will."""
-        self.inferrer = self.inferrer or warm_inferrer(self.file)
+        self.inferrer = self.inferrer or Inferrer(self.file)
         return self.inferrer.infer(options.choices(self.file))
 
 

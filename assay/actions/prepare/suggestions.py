@@ -14,8 +14,8 @@ from assay.actions.prepare.preview import Preview
 from assay.actions.prepare.samples import Sample
 from assay.actions.prepare.summary import Summary
 from assay.actions.sample import Choices, Inference, InferredColumn, SampleFile
+from assay.actions.sample.inference import Inferrer
 from assay.actions.sample.layout import Layout
-from assay.actions.sample.warm import warm_inferrer
 from assay.output.terminal import counted
 from assay.output.wording import listed
 from assay.project.jinja_text import protected
@@ -109,4 +109,4 @@ def _inferred(sample: Sample) -> Inference:
         layout = Layout(list(manifest.header), Settings(manifest.dataset, tuple(columns)))
         rows = Path(folder, rows_path(manifest.delivery_id))
         file = SampleFile(rows, manifest.dataset, layout, columns, manifest, rows)
-        return warm_inferrer(file).infer(Choices())
+        return Inferrer(file).infer(Choices())

@@ -6,6 +6,7 @@ from pathlib import Path
 from assay.actions.sample import Inference, InferredColumn, SampleFile, sample_project
 from assay.actions.sample.inference import not_data_note
 from assay.actions.sample.options import Options, check_choices
+from assay.actions.sample.warm import call
 from assay.output.terminal import Activity, counted
 from assay.results.profiling.measure import measure
 from assay.results.profiling.model import Column, Profile
@@ -25,7 +26,7 @@ def profile_file(path: Path, options: Options, doing: Activity, *, raw: bool = F
             for column in inferred.columns
         ]
         described = [column.described for column in columns]
-        statements = samples.call("type_sample", file=file.described, columns=described)
+        statements = call("type_sample", file=file.described, columns=described)
         doing.show("Profiling")
         rows = f"(from sample_rows where {inferred.is_data})"
         plan = plan_profile("", rows, {column.name: column.type for column in columns})

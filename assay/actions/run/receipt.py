@@ -1,4 +1,4 @@
-"""What spares the next run some or all of its work: a run's result, and a hash of each thing that decided it.
+"""What spares the next run work: a run's result, and a hash of each thing that decided it.
 
 Each hash is taken before the run reads that thing, so a change made meanwhile counts as new.
 """

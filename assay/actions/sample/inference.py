@@ -1,8 +1,7 @@
 """Inferring a landed file's columns. The macros read the values, and this weighs their counts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from assay.actions.sample.columns import Choices, InferredColumn
 from assay.actions.sample.doubts import LIKELY_ZONES, Context, proven_marks
@@ -10,6 +9,7 @@ from assay.actions.sample.evidence import Evidence, by_column
 from assay.actions.sample.files import SampleFile
 from assay.actions.sample.proposals import MORE_NULL_WORDS, propose
 from assay.actions.sample.units import possible_units
+from assay.actions.sample.warm import call, query
 from assay.output.terminal import counted
 
 _FIRST_ROWS = 8
@@ -57,15 +57,8 @@ def _is_data(not_data: Iterable[int], units_row: int | None) -> str:
 class Inferrer:
     """Keeps its surveys, so that answering an ambiguity does not repeat them."""
 
-    def __init__(
-        self,
-        file: SampleFile,
-        operation: Callable[..., Any],
-        query: Callable[[str], list[dict[str, Any]]],
-    ) -> None:
+    def __init__(self, file: SampleFile) -> None:
         self._file = file
-        self._operation = operation
-        self._query = query
         self._names = [column.name for column in file.columns]
         self._surveys: dict[str, list[Evidence]] = {}
         head = query(
@@ -76,7 +69,7 @@ class Inferrer:
             [{n: text for n in self._names if (text := (row[n] or "").strip())} for row in head]
         )
         self._units_row = head[0]["_source_row"] if self._units else None
-        self._clued: list[int] = operation("sample_clues", file=file.described, names=self._names)
+        self._clued: list[int] = call("sample_clues", file=file.described, names=self._names)
 
     def infer(self, choices: Choices) -> Inference:
         """Types decide which rows are totals, and a total's label can spoil a column's type.
@@ -100,7 +93,7 @@ class Inferrer:
     def _propose(self, is_data: str, choices: Choices) -> list[InferredColumn]:
         file, records = self._file, f"(from {self._file.relation} where {is_data})"
         if is_data not in self._surveys:
-            survey = self._operation(
+            survey = call(
                 "survey_sample",
                 file=file.described,
                 is_data=is_data,
@@ -110,7 +103,7 @@ class Inferrer:
             )
             self._surveys[is_data] = by_column(survey, len(self._names))
         evidence = self._surveys[is_data]
-        rows = self._query(f"select count(*) as n from {records}")[0]["n"]
+        rows = query(f"select count(*) as n from {records}")[0]["n"]
         separator = file.manifest.separator or ","
         context = Context(rows, separator, proven_marks(evidence, rows), choices)
         described = zip(file.manifest.header, file.columns, evidence, strict=True)
@@ -118,7 +111,7 @@ class Inferrer:
 
     def _read(self, columns: list[InferredColumn]) -> Inference:
         """Read the file as a build would, and note in each column what became of its values."""
-        found = self._operation(
+        found = call(
             "try_sample",
             file=self._file.described,
             columns=[column.described for column in columns],

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from assay.actions.sample.columns import Choices, InferredColumn
 from assay.actions.sample.files import SampleFile, land_file
@@ -21,9 +21,6 @@ from assay.project.sandbox import Sandbox, open_sandbox
 from assay.project.yaml_editor import inline
 from assay.warehouse import fetch, open_warehouse, quoted
 
-if TYPE_CHECKING:
-    from assay.dbt.session import DbtSession
-
 
 class SampleProject:
     def __init__(self, sandbox: Sandbox, project: Project, origin: Path) -> None:
@@ -31,7 +28,6 @@ class SampleProject:
         self._sandbox = sandbox
         self._origin = origin
         self._doing = sandbox.activity
-        self._session: DbtSession | None = None
         self._inferrers: dict[str, Inferrer] = {}
 
     def land(
@@ -47,8 +43,9 @@ class SampleProject:
 
     def infer(self, file: SampleFile, choices: Choices | None = None) -> Inference:
         """Read the whole file, and propose each column's type and settings."""
+        self._doing.show("Working out the types")
         if file.name not in self._inferrers:
-            self._inferrers[file.name] = Inferrer(file, self.call, self.query)
+            self._inferrers[file.name] = Inferrer(file)
         return self._inferrers[file.name].infer(choices or Choices())
 
     def define(
@@ -90,16 +87,10 @@ class SampleProject:
         file = self.project.root / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")
-        self._session = None
-
-    def _dbt(self) -> "DbtSession":
-        """The project is parsed again only after a `define`."""
-        self._session = self._session or self._sandbox.dbt(self.project)
-        return self._session
 
     def build(self) -> None:
         """Build every model, and run no tests. Rows land again only if columns were renamed."""
-        dbt = self._dbt()
+        dbt = self._sandbox.dbt(self.project)
         self.datasets = {dataset.name: dataset for dataset in dbt.datasets()}
         land_datasets(self.project, list(self.datasets.values()), self._doing)
         outcomes = dbt.build_only(["fqn:*"])
@@ -110,16 +101,10 @@ class SampleProject:
         with open_warehouse(self.project) as warehouse:
             return fetch(warehouse, sql)
 
-    def call(self, macro: str, **arguments: object) -> Any:
-        """What one of the macros in this package's folder returns."""
-        dbt = self._dbt()
-        self._doing.show("Working out the types")
-        return dbt.evaluate(f"{{{{ tojson({macro}(**arguments)) }}}}", **arguments)
-
 
 @contextmanager
 def sample_project(doing: Activity, origin: Path | None = None) -> Iterator[SampleProject]:
     """The user's paths are relative to `origin`, or else to the working folder."""
-    origin, macros = origin or Path.cwd(), Path(__file__).parent / "macros"
-    with open_sandbox(doing) as sandbox, sandbox.empty_project(macros) as project:
+    origin = origin or Path.cwd()
+    with open_sandbox(doing) as sandbox, sandbox.empty_project() as project:
         yield SampleProject(sandbox, project, origin)

@@ -1,28 +1,22 @@
-"""Inferring a file's columns with no dbt, for a program that stays running."""
+"""Running this package's macros on a landed file. They need no project, so dbt is not started."""
 
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from assay.actions.sample.files import SampleFile
-from assay.actions.sample.inference import Inferrer
 from assay.dbt.parsed import Parsed, macros_in
 from assay.dbt.warm import Warm, in_memory
 from assay.project.bundle import BUNDLE, laptop_settings
 
 
-def warm_inferrer(file: SampleFile) -> Inferrer:
-    settings = laptop_settings()
+def call(macro: str, **arguments: object) -> Any:
+    with in_memory(laptop_settings()) as db:
+        return Warm(_macros(), db, Path()).call("sample", macro, **arguments)
 
-    def call(macro: str, **arguments: object) -> Any:
-        with in_memory(settings) as db:
-            return Warm(_macros(), db, Path()).call("sample", macro, **arguments)
 
-    def query(sql: str) -> list[dict[str, Any]]:
-        with in_memory(settings) as db:
-            return list(db.sql(sql).to_arrow_table().to_pylist())
-
-    return Inferrer(file, call, query)
+def query(sql: str) -> list[dict[str, Any]]:
+    with in_memory(laptop_settings()) as db:
+        return list(db.sql(sql).to_arrow_table().to_pylist())
 
 
 @cache

@@ -1,6 +1,6 @@
 {#-
     Reading a loose file with the engine's own statements, for `assay add`, `check` and `profile`. These macros
-    run only on DuckDB, in a throw-away project. `file` has its `relation`, `separator` and `rows_read`.
+    run only on DuckDB, without dbt. `file` has its `relation`, `separator` and `rows_read`.
 -#}
 
 {#- The file's records. `_typed` lists the cells of each that its format typed. -#}
@@ -88,7 +88,7 @@ select _source_row, _row_fault as _parse_error, {{ dataset.columns | map(attribu
 {%- endmacro %}
 
 
-{#- Each row of a query as an object. JSON keeps the types that dbt would change. -#}
+{#- Each row of a query as an object, with only the types that JSON has. -#}
 {% macro sample_objects(sql) %}
     {%- set found = assay.fetch("select 'json' || coalesce(to_json(list(_found)), '[]') as objects from (" ~ sql ~ ') as _found') -%}
     {%- do return(fromjson(found[0].objects[4:]) or []) -%}
