@@ -62,8 +62,9 @@ lint: $(VENV)/.dev
 	cd benchmarks/plain_dbt && ../../$(BIN)/sqlfluff lint models
 
 # Needs Java 17.
-bench: $(VENV)/.spark
+bench: $(VENV)/.spark $(VENV)/.peers
 	$(BIN)/python -m benchmarks.compare
+	$(BIN)/python -m benchmarks.loose_file
 
 # Plain dbt ranks every row, which needs a larger heap than the tests do.
 bench-aws: $(VENV)/.spark
@@ -89,6 +90,11 @@ $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.spark: $(VENV)/.dev
 	$(INSTALL) --editable ".[dev,spark]"
+	@touch $@
+
+$(VENV)/.peers: benchmarks/peers/requirements.txt | $(BIN)/python
+	$(BIN)/python -m venv $(VENV)/peers
+	$(VENV)/peers/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 
 # Other versions of a few packages, in a folder that goes before the rest on PYTHONPATH.

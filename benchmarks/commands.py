@@ -21,11 +21,10 @@ COMMANDS: dict[str, list[str | Path]] = {
     "dbt test": [DBT, "test"],
     "explain": [ASSAY, "explain", "orders", "O000000001"],
     "rejects": [ASSAY, "rejects", "orders", "--out", "../rejects.csv"],
+    "verify": [ASSAY, "verify"],
     "profile a dataset": [ASSAY, "profile", "orders"],
     "report": [ASSAY, "report"],
     "diff": [ASSAY, "diff", "--base", "HEAD"],
-    "profile a file": [ASSAY, "profile", SAMPLE],
-    "check": [ASSAY, "check", SAMPLE, "--rules", HERE / "orders.dqdl"],
     "add": [ASSAY, "add", "sample", SAMPLE],
 }
 # The others read what these two make.
@@ -39,8 +38,7 @@ def costs(rows: int, names: list[str]) -> dict[str, Cost]:
         generate(root / "inbox/orders", rows)
         generate(Path(scratch) / "sample", rows, files=1)
         measure([DBT, "parse"], root)
-        # The data breaks the rules, for which `check` exits with 1.
-        found = {name: measure(COMMANDS[name], root, (0, int(name == "check"))) for name in names}
+        found = {name: measure(COMMANDS[name], root) for name in names}
         if "report" in names:
             size = (root / "report.html").stat().st_size
             print(f"The report on {rows:,} rows is {size / 1e6:.2f} MB.")

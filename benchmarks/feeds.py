@@ -79,9 +79,12 @@ def main() -> None:
 
             lab = harness.AthenaLab(folder, example=True)
             shutil.rmtree(lab.root / "inbox/orders")
-            early, late = snapshots(
-                lab.root, options.rows, options.days, 1, lambda: show("A run", assay_queries(lab))
-            )
+
+            def scanned() -> int:
+                lab.land()
+                return show("A run", assay_queries(lab))
+
+            early, late = snapshots(lab.root, options.rows, options.days, 1, scanned)
             print(f"\nSnapshot {options.days} scans {late / early:.2f} times the second's bytes.")
             return
         root = new_project(folder / "snapshots")

@@ -56,7 +56,7 @@ order by i
 # The SQL for a column beyond the seven, by its type. They take turns.
 EXTRA_TYPES = {
     "integer": "(a >> {}) % 1000",
-    "varchar": "'code ' || (a >> {}) % 97",
+    "varchar": "'code ' || (a >> {}) % 97 || repeat(md5(i::varchar), {repeats})",
     "decimal(12, 2)": "((a >> {}) % 9000 / 100)::decimal(12, 2)",
     "date": "date '2026-01-01' + ((a >> {}) % 365)::int",
 }
@@ -71,15 +71,20 @@ class Style:
     time_format: str = "%Y-%m-%d %H:%M:%S"
     date_order: str | None = None
     extra_columns: int = 0
+    cell_bytes: int = 0
+    """What each extra column of text has beside its code."""
     suffix: str = ".csv"
 
     def sql(self) -> str:
         numbers, kinds = range(self.extra_columns), list(EXTRA_TYPES.values())
+        extras = (
+            kinds[n % len(kinds)].format(n % 47, repeats=self.cell_bytes // 32) for n in numbers
+        )
         return LINES.format(
             header=HEADER + "".join(f",extra_{number}" for number in numbers),
             key="0" if self.has_one_key else "n",
             time=f"strftime(ordered_at, '{self.time_format}')",
-            extras="".join(f", {kinds[n % len(kinds)].format(n % 47)}" for n in numbers),
+            extras="".join(f", {extra}" for extra in extras),
         )
 
 
@@ -111,6 +116,11 @@ SHAPES: dict[str, tuple[str, int, Callable[[int], Shape]]] = {
     "small-files": ("files", 5000, lambda n: Shape(100 * n, files=n)),
     "gzip": ("rows", 10_000_000, lambda n: Shape(n, style=Style(suffix=".csv.gz"))),
     "wide": ("rows", 500_000, lambda n: Shape(n, style=Style(extra_columns=193))),
+    "long-cells": (
+        "rows",
+        1000,
+        lambda n: Shape(n, files=1, style=Style(extra_columns=2, cell_bytes=10**6)),
+    ),
     "bad-rows": ("rows", 10_000_000, lambda n: Shape(n, style=Style(bad=0.4))),
     "slow-dates": (
         "rows",

@@ -1,10 +1,11 @@
-"""The bytes that a daily run scans on Trino, the stand-in for Athena: `make bench-aws`."""
+"""A daily run's queries, bytes and time on Trino, the stand-in for Athena: `make bench-aws`."""
 
 import argparse
 import os
 import shutil
 import sys
 import tempfile
+import time
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,7 @@ def show(name: str, queries: list[Any]) -> int:
 
 
 def assay_queries(lab: Any) -> list[Any]:
-    """Those of `assay run`. Landing makes none, and is done first without Spark."""
-    lab.land()
+    """Those of `assay run`. Landing makes none, and the caller has done it without Spark."""
     before = len(lab.scope.queries())
     with mock.patch("assay.project.landing.land_datasets", return_value=Arrivals()):
         lab.assay("run").expect(0)
@@ -49,21 +49,28 @@ def plain_queries(lab: Any, folder: Path) -> list[Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000)
-    rows = parser.parse_args().rows
-    daily = rows // 100
+    parser.add_argument("--wait", type=float, default=1.5, help="seconds added to each query")
+    options = parser.parse_args()
+    rows, daily = options.rows, options.rows // 100
     with tempfile.TemporaryDirectory() as scratch:
         lab = harness.AthenaLab(Path(scratch), example=True)
         inbox = lab.root / "inbox" / "orders"
         shutil.rmtree(inbox)
         generate(inbox, rows)
+        lab.land()
         assay_queries(lab)
         generate(inbox, daily, files=1, seed=2, first=rows - daily // 10)
+        lab.land()
+        lab.scope.delay_queries(options.wait)
+        start = time.perf_counter()
         ours = show(f"Assay, {daily:,} more rows", assay_queries(lab))
+        middle = time.perf_counter()
         theirs = show("Plain dbt", plain_queries(lab, Path(scratch) / "plain"))
+        seconds = f"{middle - start:.0f} s against {time.perf_counter() - middle:.0f} s"
         gold = "select * from {}gold_restaurant_metrics order by 1, 2"
         if lab.tuples(gold.format("")) != lab.tuples(gold.format(f"{lab.name}_plain.")):
             sys.exit("The two gold tables differ.")
-    print(f"\nAssay scans {ours / theirs:.3f} of plain dbt's bytes; gold agrees.")
+    print(f"\nAssay scans {ours / theirs:.3f} of plain dbt's bytes, in {seconds}; gold agrees.")
 
 
 if __name__ == "__main__":

@@ -34,8 +34,9 @@ def costs(shape: Shape) -> dict[str, Cost]:
         shape.write(root / "inbox")
         measure([DBT, "parse"], root)
         first = measure([ASSAY, "run"], root)
-        replace(shape, rows=NEXT_ROWS, files=1).write(root / "inbox", first=shape.rows)
-        return {"first load": first, f"{NEXT_ROWS:,} more rows": measure([ASSAY, "run"], root)}
+        more = min(NEXT_ROWS, shape.rows // 10)
+        replace(shape, rows=more, files=1).write(root / "inbox", first=shape.rows)
+        return {"first load": first, "a few more rows": measure([ASSAY, "run"], root)}
 
 
 def main() -> None:

@@ -1,1 +1,1 @@
-"""The job of plain_dbt, on other tools. Each script runs in a folder that has an inbox."""
+"""Assay's jobs, on other tools. A `_job` script runs in a folder that has an inbox."""

@@ -103,6 +103,10 @@ class Scope:
         """Have the next matching queries end as FAILED with this reason, without running."""
         return self._inject("query", error, contains, times)
 
+    def delay_queries(self, seconds: float) -> None:
+        """From now on each query waits before it runs, as Athena's do whatever they scan."""
+        _post("delay", scope=self.name, seconds=seconds)
+
     def _inject(self, kind: str, error: str, contains: str, times: int, **match: str) -> Fault:
         fault = {"kind": kind, "error": error, "contains": contains, "times": times}
         return Fault(_post("inject", scope=self.name, **fault, **match))

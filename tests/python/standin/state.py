@@ -32,6 +32,7 @@ class State:
     calls: list[Call] = field(default_factory=list)
     queries: dict[str, Query] = field(default_factory=dict)
     job_logs: dict[str, Path] = field(default_factory=dict)
+    _delays: dict[str, float] = field(default_factory=dict)
     _faults: list[Fault] = field(default_factory=list)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -46,6 +47,9 @@ class State:
                     return fault
         return None
 
+    def delay_of(self, query: Query) -> float:
+        return sum(delay for scope, delay in self._delays.items() if scope in searchable(query))
+
     def querying_keys(self) -> list[str]:
         return sorted({q.access_key for q in list(self.queries.values()) if q.state == "RUNNING"})
 
@@ -58,6 +62,9 @@ class State:
                 return _matching(list(self.queries.values()), **arguments)
             case "job_log", {"run_id": run_id}:
                 return self.job_logs[run_id].read_text(errors="replace")
+            case "delay", {"scope": scope, "seconds": seconds}:
+                self._delays |= {scope: seconds}
+                return None
             case "inject", _:
                 with self._lock:
                     self._faults.append(Fault(**arguments))

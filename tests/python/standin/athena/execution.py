@@ -82,6 +82,7 @@ class Execution:
 
     def _run(self) -> None:
         query = self.context.query
+        self.context.stop.wait(self._state.delay_of(query))
         query.state = "RUNNING"
         state, query.error = self._outcome()
         # The plan holds the statement's tokens, which are too many to keep for every query.

@@ -1,0 +1,43 @@
+"""`assay check` and `assay profile FILE`, with their peers: `python -m benchmarks.loose_file`."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.generate import generate
+from benchmarks.measure import Cost, measure, show_growth
+from benchmarks.projects import ASSAY
+
+HERE = Path(__file__).parent
+# `make bench` installs it.
+PEERS_PYTHON = Path(sys.prefix, "peers/bin/python")
+COMMANDS: dict[str, list[str | Path]] = {
+    "assay check": [ASSAY, "check", "--rules", HERE / "orders.dqdl"],
+    "Soda Core": [PEERS_PYTHON, HERE / "peers/soda_check.py"],
+    "pandera": [PEERS_PYTHON, HERE / "peers/pandera_check.py"],
+    "assay profile": [ASSAY, "profile"],
+    "summarize": [sys.executable, HERE / "peers/summarize.py"],
+}
+
+
+def costs(rows: int) -> dict[str, Cost]:
+    with tempfile.TemporaryDirectory() as scratch:
+        generate(root := Path(scratch), rows, files=1)
+        [file] = root.iterdir()
+        # The data breaks the rules, for which `check` exits with 1.
+        return {
+            name: measure([*command, file], root, [int(name == "assay check")])
+            for name, command in COMMANDS.items()
+        }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=10_000_000, help="the larger size")
+    rows = parser.parse_args().rows
+    show_growth("One file", "rows", {size: costs(size) for size in (rows // 10, rows)})
+
+
+if __name__ == "__main__":
+    main()
