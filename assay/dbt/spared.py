@@ -60,5 +60,4 @@ def _is_answered(node: Any) -> bool:
         return False
     is_rule = getattr(node, "test_metadata", None) and node.test_metadata.namespace == "assay"
     is_strict = flags.WARN_ERROR or flags.WARN_ERROR_OPTIONS.errors("LogTestResult")
-    only_warns = node.config.severity.lower() == "warn" and not is_strict
-    return bool((is_rule and only_warns) or _OWN_CALL.fullmatch(node.raw_code))
+    return bool((is_rule and not is_strict) or _OWN_CALL.fullmatch(node.raw_code))

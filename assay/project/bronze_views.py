@@ -13,7 +13,7 @@ _MAKE_VIEWS = """
     {% do adapter.execute('create schema if not exists ' ~ dataset.bronze.without_identifier()) %}
     {% do assay.open_bronze(dataset) %}
     {% set states = assay.fetch('select distinct state from ' ~ dataset.manifests) %}
-    {% do assay.show_bronze(dataset, {'has_work': true, 'deliveries': states}) %}
+    {% do assay.show_bronze(dataset, {'is_replay': true, 'deliveries': states}) %}
 {% endfor %}
 null
 """

@@ -100,8 +100,8 @@ class LocalStore:
         while folders:
             folder, parents = folders.pop()
             try:
-                status = (self.root / folder).stat()
-                with os.scandir(self.root / folder) as found:
+                status = os.stat(full := os.path.join(self.root, folder))
+                with os.scandir(full) as found:
                     children = tuple(found)
             except FileNotFoundError:
                 continue
@@ -119,11 +119,12 @@ class LocalStore:
                     yield entry
 
     def stat(self, path: str) -> Entry | None:
-        file = self.root / path
+        # A Path takes longer to make than the file does to look at.
+        file = os.path.join(self.root, path)
         try:
-            status = file.stat()
+            status = os.stat(file)
         except FileNotFoundError:
-            if file.is_symlink():
+            if os.path.islink(file):
                 return Entry(path, problem="is a broken link. Restore its target, or remove it.")
             return None
         except OSError as error:

@@ -402,6 +402,7 @@ macros:
   - {name: settle_with_outcomes, config: *internal}
   - {name: share_measure, config: *internal}
   - {name: shared_with_earlier, config: *internal}
+  - {name: shelves, config: *internal}
   - {name: short_name, config: *internal}
   - {name: show_bronze, config: *internal}
   - {name: show_ledger, config: *internal}

@@ -35,14 +35,28 @@ select
 from {{ assay.bronze_rows(dataset, deliveries) }} as records
 inner join (
     values
-    {%- for delivery in deliveries %}
-        ('{{ delivery.delivery_id }}', {{ delivery.sequence }}, {{ delivery.batch }}, {{ assay.literal(delivery.separator or ' ') }}, {{ delivery.rows_read }}, {{ delivery.rows_erased }}, {{ delivery.has_sheets | lower }}){{ ',' if not loop.last }}
+    {%- for delivery, shelf in zip(deliveries, assay.shelves(deliveries)) %}
+        ('{{ delivery.delivery_id }}', {{ delivery.sequence }}, {{ delivery.batch }}, {{ assay.literal(delivery.separator or ' ') }}, {{ delivery.rows_read }}, {{ delivery.rows_erased }}, {{ delivery.has_sheets | lower }}, {{ shelf }}){{ ',' if not loop.last }}
     {%- else %}
-        (cast('' as varchar), 0, cast(0 as bigint), ',', 0, 0, false)
+        (cast('' as varchar), 0, cast(0 as bigint), ',', 0, 0, false, 0)
     {%- endfor %}
-) as deliveries (_delivery_id, _delivery, _batch, _separator, _rows_read, _rows_erased, _has_sheets)
+) as deliveries (_delivery_id, _delivery, _batch, _separator, _rows_read, _rows_erased, _has_sheets, _shelf)
     on deliveries._delivery_id = records._delivery_id
 {%- endmacro %}
+
+
+{#-
+    Athena would mix the rows of one statement in its files, and then read them all to find one delivery's. So
+    verdicts are partitioned by shelf: a run of deliveries with half a million rows or more. A statement may write 100.
+-#}
+{% macro shelves(deliveries) %}
+    {%- set size, rows, shelves = [500000, deliveries | sum(attribute='rows_read') // 64] | max, namespace(before=0), [] -%}
+    {%- for delivery in deliveries -%}
+        {%- do shelves.append((rows.before // size) | int) -%}
+        {%- set rows.before = rows.before + delivery.rows_read -%}
+    {%- endfor -%}
+    {%- do return(shelves) -%}
+{% endmacro %}
 
 
 {#- The cells that their format typed, as ',amount,day,'. A file from `assay rejects` lists them, and a cell stays so while it is plain. -#}

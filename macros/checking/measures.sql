@@ -163,7 +163,9 @@ select
     sha256 as _sha256,
     header as _header,
     "columns" as _columns
-from {{ dataset.manifests }} as manifests
+from (
+    {{ assay.bronze_records(dataset, 'manifests', deliveries | map(attribute='delivery_id') | list) }}
+) as manifests
 left join (
     select _batch, count(*) as rows_not_data from {{ dataset.evidence }} where not is_data and {{ assay.in_batches(deliveries) }} group by _batch
 ) as set_aside on _batch % 1000000 = sequence

@@ -15,7 +15,7 @@
     {%- endif -%}
     {%- do assay.keep_findings(dataset, deliveries | selectattr('kept') | list) -%}
     {%- do assay.store_selections(dataset, run, deliveries) -%}
-    {%- do assay.append('judge each row', dataset.verdicts, own[0] ~ dataset.queries.verdicts ~ own[1],
+    {%- do assay.append('judge each row', dataset.verdicts, own[0] ~ dataset.queries.verdicts ~ own[1], partition_by='_shelf',
         ids=dataset.key | selectattr('family', '==', 'text') | map(attribute='name') | list if dataset.key | length == 1 else []) -%}
     {%- do assay.keep_verdicts(dataset, deliveries | selectattr('kept') | list) -%}
 {% endmacro %}

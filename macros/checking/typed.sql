@@ -5,7 +5,7 @@
     {#- Athena limits the joins in one query, so a wide dataset has one, to each row's odd cells. -#}
     {%- set is_wide = columns | length > 20 -%}
     {%- set found = assay.dialect().element.format('odd.{1}s', "'{0}'") if is_wide else 'odd_{0}.{1}' -%}
-    {%- set carried = {} -%}
+    {%- set carried = {'_shelf': '_shelf'} if assay.dialect().pays_for_scans else {} -%}
     {%- for name in ['_delivery_id', '_source_file', '_landed_at'] if name in dataset.own_sql -%}
         {%- do carried.update({name: name}) -%}
     {%- endfor -%}

@@ -47,7 +47,8 @@ listed as (
 
 select
     _batch, _delivery, _source_row,
-    {%- if sql.splits_row_numbers %}
+    {%- if sql.pays_for_scans %}
+    _shelf,
     cast(_source_row / 256 as integer) as _row_high,
     cast(_source_row % 256 as integer) as _row_low,
     {%- endif %}
@@ -87,5 +88,5 @@ if(coalesce({{ parts | join(', ') }}) is null, null, coalesce({{ parts | join(',
     on each number of a rising series, and a tenth of that on its two halves, which repeat.
 -#}
 {% macro row_number() %}
-    {%- do return('(cast(_row_high as bigint) * 256 + _row_low)' if assay.dialect().splits_row_numbers else '_source_row') -%}
+    {%- do return('(cast(_row_high as bigint) * 256 + _row_low)' if assay.dialect().pays_for_scans else '_source_row') -%}
 {% endmacro %}

@@ -2,7 +2,7 @@
     {%- do return({
         'has_transactions': false,
         'group_bytes': 20 * 2 ** 30,
-        'splits_row_numbers': true,
+        'pays_for_scans': true,
         'inlined': '',
         'stored_types': {'timestamp': 'timestamp(6)'},
         'text_array': 'array(varchar)',

@@ -1,22 +1,24 @@
 {#- Reading Bronze in a way that changes nothing, and can name a damaged file. -#}
 
-{#- A query of the manifests or the decisions, each with its `file`. A damaged one has no fields. -#}
-{% macro bronze_records(dataset, folder) %}
-    {%- do return(adapter.dispatch('bronze_records', 'assay')(dataset, folder, assay.bronze_fields()[folder])) -%}
+{#- A query of the manifests or the decisions, each with its `file`. A damaged one has no fields. It may have only the files of these `names`. -#}
+{% macro bronze_records(dataset, folder, names=[]) %}
+    {%- do return(adapter.dispatch('bronze_records', 'assay')(dataset, folder, assay.bronze_fields()[folder], names)) -%}
 {% endmacro %}
 
 
-{% macro duckdb__bronze_records(dataset, folder, fields) -%}
+{% macro duckdb__bronze_records(dataset, folder, fields, names) -%}
     {%- set path = 'bronze/' ~ dataset.name ~ '/' ~ folder -%}
+    {%- set start = assay.local_path(path ~ '/')[:-1] -%}
+    {%- set files = '[' ~ start ~ names | join(".json', " ~ start) ~ ".json']" if names else start ~ "[!.]*.json'" -%}
     select
         '{{ path }}/' || parse_filename(filename) as file,
         unnest(from_json(if(json_valid(text), text, '{}'), '{{ tojson(fields) }}'))
-    from (select filename, try(decode(content)) as text from read_blob({{ assay.local_path(path, '/[!.]*.json') }}))
+    from (select filename, try(decode(content)) as text from read_blob({{ files }}))
 {%- endmacro %}
 
 
 {#- The catalog lacks the newest fields until the job of this version has run. -#}
-{% macro athena__bronze_records(dataset, folder, fields) -%}
+{% macro athena__bronze_records(dataset, folder, fields, names) -%}
     {%- set table = dataset[folder] -%}
     {%- set known = [] if table is string else adapter.get_columns_in_relation(table) | map(attribute='name') | list -%}
     select

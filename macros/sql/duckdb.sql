@@ -6,7 +6,7 @@
     {%- do return({
         'has_transactions': true,
         'group_bytes': 0,
-        'splits_row_numbers': false,
+        'pays_for_scans': false,
         'inlined': 'not materialized ',
         'stored_types': {},
         'text_array': 'varchar[]',

@@ -27,10 +27,13 @@
 {% endmacro %}
 
 
-{#- Making the view opens every file, so it is left alone unless there is news or the project has moved. -#}
+{#- Making the view opens every file, so it is left alone unless its columns may have changed or the project has moved. -#}
 {% macro duckdb__show_bronze(dataset, plan) %}
     {%- set files = assay.local_path('bronze/' ~ dataset.name ~ '/rows', '/*/rows.parquet') -%}
-    {%- if not plan.has_work and assay.fetch('select 1 as found from duckdb_views() where schema_name = '
+    {%- set pending, known = plan.deliveries | selectattr('is_pending') | list, plan.deliveries | rejectattr('is_pending') | list -%}
+    {%- set is_same = not (plan.is_replay or pending | selectattr('recorded') | first or pending | selectattr('has_typed_cells') | first
+        or pending | map(attribute='columns') | reject('in', set(known | selectattr('state', '==', 'landed') | map(attribute='columns'))) | list) -%}
+    {%- if is_same and assay.fetch('select 1 as found from duckdb_views() where schema_name = '
         ~ assay.literal(dataset.bronze.schema) ~ ' and contains(sql, ' ~ assay.literal(files) ~ ')', 'see whether the project has moved') -%}
         {%- do return(none) -%}
     {%- endif -%}

@@ -1,7 +1,7 @@
 {#- By dataset, what the next run would do. It only reads. -#}
 {%- set plans = {} -%}
 {%- for name in arguments.names -%}
-    {%- do assay.open_bronze(assay.dataset(name)) -%}
+    {%- do assay.open_bronze(assay.dataset(name)) if target.type == 'athena' -%}
     {%- set plan, deliveries = assay.plan(assay.dataset(name)), {} -%}
     {%- for delivery in plan.deliveries -%}
         {%- do deliveries.update({delivery.delivery_id: {

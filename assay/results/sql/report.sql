@@ -4,7 +4,8 @@
     {%- set dataset = assay.dataset(name) -%}
     {%- set ledger = assay.read_ledger(dataset) -%}
     {%- if ledger.is_whole and load_relation(dataset.silver) and load_relation(dataset.rejected) -%}
-        {%- do assay.open_bronze(dataset) -%}
+        {#- The view of the manifests may name a folder that has moved, and mending it would be a write. -#}
+        {%- set dataset = dict(dataset, manifests='(' ~ assay.bronze_records(dataset, 'manifests') ~ ')') -%}
         {%- set counted = dataset.deliveries ~ " where status in ('published', 'held')" -%}
         {%- set trend -%}
 with series as (

@@ -179,6 +179,7 @@ def test_the_summary_is_the_same_as_on_a_laptop(first, second):
     for on_aws, on_laptop in (first.summaries, second.summaries):
         assert on_aws.replace(" --target prod", "") == on_laptop
     assert "has_coupon" in second.summaries[0]
+    assert "2 passed, 8 answered by the run itself" in second.summaries[0]
     assert "inbox/readme.txt was not landed" in second.summaries[0]
 
 

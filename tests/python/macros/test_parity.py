@@ -53,6 +53,9 @@ def test_a_million_dirty_rows(tmp_path):
     assert found[0] == found[1]
     assert found[0][0][0] > 940_000
     assert found[0][1][0] > 35_000
+    shelves = 'select count(distinct "$path") from verdicts_orders where _delivery in ({})'
+    [[few]], [[many]] = (labs[1].tuples(shelves.format(some)) for some in ("1", "1, 5"))
+    assert few < many
 
 
 def test_mangled_spellings(tmp_path):

@@ -13,4 +13,5 @@
 {%- for role in ['verdicts', 'rejections', 'spellings', 'evidence', 'selections'] -%}
     {%- do tables.update({dataset[role].identifier: {'rows': assay.is_committed(dataset)}}) -%}
 {%- endfor -%}
+{%- do tables[dataset.verdicts.identifier].update(partition='_shelf') -%}
 {{ tojson(tables) }}
