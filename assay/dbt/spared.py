@@ -17,6 +17,9 @@ _OWN_CALL = re.compile(
 
 def spared(manifest: Any, ids: Iterable[str], with_news: Container[str]) -> set[str]:
     """`with_news` names the datasets whose Bronze has changed since. Users' own SQL always runs."""
+    # A package from git may be older than this command.
+    if "macro.assay.spared_nodes" not in manifest.macros:
+        return set()
 
     @cache
     def has_same_rows(id: str) -> bool:

@@ -12,6 +12,7 @@ from assay.dqdl.source import Problem
 from assay.dqdl.tables import Column, Table
 from assay.output.errors import CannotRun
 from assay.project import Project
+from assay.project.files import folders_of
 from assay.project.profiles import read_yaml, rendered
 from assay.project.yaml_rewrite import loaded
 from assay.warehouse import fetch, literal, open_warehouse
@@ -25,7 +26,6 @@ class ProjectTables:
         self._project = project
         self._unsaved = unsaved or {}
         self._aliases = aliases
-        self._settings = read_yaml(project.root / "dbt_project.yml")
         self._references: dict[str, Table] = {}
         self.unused_aliases = set(aliases)
 
@@ -55,7 +55,7 @@ class ProjectTables:
         return self._references[name]
 
     def _find(self, alias: str, name: str) -> Table:
-        seeds = {path.stem: path for path in self._files("seed-paths", "seeds", "*.csv")}
+        seeds = {path.stem: path for path in self._files("seed", "*.csv")}
         sources = {
             table.get("name"): source.get("name")
             for _, source in self._described("sources")
@@ -92,11 +92,11 @@ class ProjectTables:
 
     @cached_property
     def _models(self) -> dict[str, Path]:
-        return {path.stem: path for path in self._files("model-paths", "models", "*.sql")}
+        return {path.stem: path for path in self._files("model", "*.sql")}
 
     @cached_property
     def _properties(self) -> dict[Path, dict[str, Any]]:
-        paths = self._files("model-paths", "models", "*.y*ml")
+        paths = self._files("model", "*.y*ml")
         unsaved = {self._project.root / path: text for path, text in self._unsaved.items()}
         return {
             path: loaded(unsaved[path]) if path in unsaved else read_yaml(path) for path in paths
@@ -106,9 +106,9 @@ class ProjectTables:
         for path, content in self._properties.items():
             yield from ((path, item) for item in _mappings(content.get(kind)))
 
-    def _files(self, setting: str, default: str, pattern: str) -> list[Path]:
-        folders = [self._project.root / name for name in self._settings.get(setting, [default])]
-        found = (path for folder in folders for path in folder.rglob(pattern))
+    def _files(self, kind: str, pattern: str) -> list[Path]:
+        root = self._project.root
+        found = (p for folder in folders_of(root, kind) for p in (root / folder).rglob(pattern))
         return sorted(path for path in found if not path.name.startswith("."))
 
 

@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from assay.project.files import folders_of
 from assay.project.profiles import read_yaml
 from assay.project.read_ahead import Prepared, new_files, staging, stores
 from glue_ingest.bronze.decision import read_decisions
@@ -103,7 +104,7 @@ def _until_overtaken(total: int) -> Advance:
 def _guess_settings(root: Path, dataset: str) -> Settings | None:
     """From a glance at the YAML. Only the macros know the real ones, and they need dbt."""
     name = f"silver_{dataset}"
-    folders = read_yaml(root / "dbt_project.yml").get("model-paths", ["models"])
+    folders = folders_of(root, "model")
     files = (file for folder in folders for file in (root / folder).rglob("*.y*ml"))
     texts = (read_yaml(file) for file in files if name.encode() in file.read_bytes())
     for model in (m for text in texts for m in text.get("models", []) if m["name"] == name):

@@ -83,3 +83,9 @@ def read_totals(
         scope, rule = row.pop("scope"), row.pop("rule")
         totals[scope][rule] = Totals(**row)
     return totals["recent"], totals["all"]
+
+
+def built_columns(warehouse: Warehouse, dataset: Dataset, columns: Iterable[str]) -> list[str]:
+    """Those that the rejected rows have. The YAML may have gained others since the last run."""
+    built = warehouse.query(f"select * from {dataset.tables['rejected']} limit 0")[0]
+    return [column for column in columns if column in built]

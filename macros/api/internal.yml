@@ -48,7 +48,6 @@ macros:
   - {name: chain_counts, config: *internal}
   - {name: chain_steps, config: *internal}
   - {name: changed_deliveries, config: *internal}
-  - {name: changed_rows, config: *internal}
   - {name: check_among_dbt_keys, config: *internal}
   - {name: check_folders, config: *internal}
   - {name: check_keys, config: *internal}
@@ -189,6 +188,7 @@ macros:
   - {name: hashed_texts, config: *internal}
   - {name: header_units, config: *internal}
   - {name: history_depth, config: *internal}
+  - {name: holds, config: *internal}
   - {name: identifier, config: *internal}
   - {name: identifiers, config: *internal}
   - {name: identity_of, config: *internal}
@@ -197,7 +197,6 @@ macros:
   - {name: in_letter_case, config: *internal}
   - {name: incremental_state, config: *internal}
   - {name: is_among_results, config: *internal}
-  - {name: is_changed, config: *internal}
   - {name: is_committed, config: *internal}
   - {name: is_current, config: *internal}
   - {name: is_duplicate, config: *internal}

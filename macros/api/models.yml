@@ -29,6 +29,17 @@ macros:
     description: >
       The whole of a singular test. It fails while a delivery is held, refused or not yet judged. On
       the `ci` target it fails only for a delivery that production has published.
+  - name: changed_rows
+    description: >
+      For a test, in place of `ref('silver_<dataset>')`. In a daily `assay run` it has only the rows
+      of the deliveries that the run changed. Otherwise it is all of silver.
+    arguments:
+      - {name: name, type: string, description: The dataset.}
+  - name: is_changed
+    description: A condition that is true for the id of a delivery that `changed_rows` covers.
+    arguments:
+      - {name: name, type: string, description: The dataset.}
+      - {name: column, type: string, description: "What holds the id, if not `_delivery_id`."}
   - name: materialization_assay_table_athena
     description: >
       `materialized: assay_table`. An Iceberg table whose rows are replaced in one commit, so that a

@@ -85,6 +85,7 @@ order by 1, 2
         {%- do return({
             'code': 'merged_keys', 'row': merge.row, 'has_zone': dataset.key | selectattr('time_zone') | list | length > 0,
             'other': 'this file' if merge.earlier.sequence == delivery.sequence else assay.named(merge.earlier),
+            'other_id': none if merge.earlier.sequence == delivery.sequence else merge.earlier.delivery_id,
         }) -%}
     {%- endfor -%}
     {%- do return(none) -%}

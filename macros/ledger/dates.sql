@@ -108,7 +108,7 @@ order by 1, 2
         if delivery.is_upload_time and rival.is_upload_time and rival.status == 'published' and rival.landing == delivery.landing
         and not (delivery.archive and delivery.archive == rival.archive)
         and (moment(delivery.modified_at) - moment(rival.modified_at)).total_seconds() | abs <= 60 and not assay.are_ordered([rival, delivery]) -%}
-        {%- do return({'code': 'unordered', 'other': assay.named(rival)}) -%}
+        {%- do return({'code': 'unordered', 'other': assay.named(rival), 'other_id': rival.delivery_id}) -%}
     {%- endfor -%}
     {%- do return(none) -%}
 {% endmacro %}

@@ -165,13 +165,15 @@ order by 1, 4 desc, 2, 3
     {%- set alone = [] -%}
     {%- for finding in findings if not delivery.mends -%}
         {%- set holders = finding.holders | selectattr('delivery.status', 'in', statuses) | list -%}
-        {%- do alone.append(dict(hold, size=finding.size, other=assay.named(holders[0].delivery))) if holders and not finding.copies -%}
+        {%- do alone.append(dict(hold, size=finding.size, other=assay.named(holders[0].delivery), other_id=holders[0].delivery.delivery_id))
+            if holders and not finding.copies -%}
         {%- do found.update(size=found.size + finding.size * [finding.copies, holders | sum(attribute='copies')] | min) -%}
         {%- do found.files.extend(holders | map(attribute='delivery')) if finding.copies -%}
     {%- endfor -%}
     {%- set files = found.files | unique(attribute='sequence') | sort(attribute='sequence') -%}
     {%- do return(dict(
-        hold, size=found.size, other=assay.named(files[0]) ~ (' and ' ~ assay.counted(files | length - 1, 'other file') if files[1:] else ''),
+        hold, size=found.size, other_id=files[0].delivery_id,
+        other=assay.named(files[0]) ~ (' and ' ~ assay.counted(files | length - 1, 'other file') if files[1:] else ''),
     ) if 2 * found.size > valid else alone | first | default(none)) -%}
 {% endmacro %}
 
@@ -180,7 +182,7 @@ order by 1, 4 desc, 2, 3
     {%- for finding in findings if finding.holders[0].delivery.status == 'published' -%}
         {%- do return({
             'code': 'likely_key', 'column': dataset.likely_key.name, 'rows': assay.counted(finding.size, 'row has', 'rows have'),
-            'other': assay.named(finding.holders[0].delivery),
+            'other': assay.named(finding.holders[0].delivery), 'other_id': finding.holders[0].delivery.delivery_id,
         }) -%}
     {%- endfor -%}
     {%- do return(none) -%}

@@ -108,7 +108,7 @@ order by 1, 4, 2
     {%- endif -%}
     {%- set example = lost[0] -%}
     {%- do return({
-        'code': 'resend', 'file': delivery.source_file, 'lost': lost_count,
+        'code': 'resend', 'file': delivery.source_file, 'lost': lost_count, 'other_id': example.version.delivery_id,
         'items': assay.counted(lost_count + kept_count, 'valid key' if dataset.key else 'valid row'),
         'example': ', such as {}{} of {}'.format('' if dataset.key else 'row ', example.example, example.version.delivery_id),
         'case': 'held' if example.version.status == 'held' else dataset.on_resend,

@@ -68,6 +68,17 @@ where results.kind = 'rule' and deliveries.status <> 'duplicate'
 {% endmacro %}
 
 
+{#- By the id of each held delivery, its reason as a code with arguments. -#}
+{% macro holds(dataset) %}
+    {%- set holds = {} -%}
+    {%- for row in assay.read_ledger(dataset).recorded.values() if row.status == 'held' -%}
+        {%- set stored = [row.own_hold, row.rule_hold, row.history_hold] | select | first -%}
+        {%- do holds.update({row.delivery_id: fromjson(stored) if stored and row.reason_code != 'copy' else {'code': row.reason_code}}) -%}
+    {%- endfor -%}
+    {%- do return(holds) -%}
+{% endmacro %}
+
+
 {#- The verdicts that count, each with its row of `deliveries`. -#}
 {% macro committed_rows(dataset) -%}
 {{ dataset.verdicts }} as verdicts

@@ -12,8 +12,8 @@ from pathlib import Path
 from assay.actions.sample.models import model_files
 from assay.output.errors import CannotRun
 from assay.project.dataset_list import with_dataset
+from assay.project.files import folders_of
 from assay.project.gitignore import keep_out_of_git
-from assay.project.profiles import read_yaml
 from glue_ingest.bronze.inbox import is_download
 from glue_ingest.formats.names import is_dropping
 
@@ -124,8 +124,7 @@ class Destination:
         return with_dataset((self.root / "dbt_project.yml").read_bytes().decode(), self.name)
 
     def _model_folders(self) -> list[Path]:
-        paths = read_yaml(self.root / "dbt_project.yml").get("model-paths") or ["models"]
-        return [self.root / path for path in paths]
+        return [self.root / path for path in folders_of(self.root, "model")]
 
 
 def _check_name(name: str) -> None:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from assay.actions.prepare.samples import Sample
-from assay.actions.report.faults import columns_at_fault, rule_named
+from assay.actions.report.faults import at_fault
 from assay.dbt.dataset import Dataset
 
 
@@ -74,10 +74,6 @@ class Effect:
     @property
     def rows(self) -> pa.ChunkedArray:
         return reduce(pc.or_, self.cells.values(), pc.or_(self.rejected, self.restored))
-
-
-def at_fault(dataset: Dataset, rules: list[str]) -> set[str]:
-    return {c for name in rules for c in columns_at_fault(dataset, rule_named(dataset, name))}
 
 
 def how_many(mask: pa.ChunkedArray) -> int:

@@ -9,6 +9,7 @@ from assay.actions.rejects.rows import fields_of
 from assay.dbt.dataset import Dataset
 from assay.output.formats import PAGE_ROWS
 from assay.project import Project
+from assay.results.rules import built_columns
 from assay.warehouse import fetch, literal, open_warehouse, quoted
 from glue_ingest.bronze.manifest import Manifest, read_manifests
 
@@ -30,9 +31,7 @@ class Finder:
         self._project, self._table = project, dataset.tables["rejected"]
         self._dataset = dataset.name
         with project.folder_lock(), open_warehouse(project) as warehouse:
-            # The YAML may have gained columns since the last run.
-            built = warehouse.query(f"select * from {self._table} limit 0")[0]
-        self.columns = [column for column in dataset.file_columns if column in built]
+            self.columns = built_columns(warehouse, dataset, dataset.file_columns)
         self._found: dict[Search, Counter[str]] = {}
 
     def deliveries(self, search: Search) -> Counter[str]:

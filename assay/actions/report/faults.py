@@ -30,6 +30,10 @@ def rule_named(dataset: Dataset, name: str) -> Rule:
     return Rule(name, "removed", "delivery", None, "", "No longer in the YAML.", {})
 
 
+def at_fault(dataset: Dataset, rules: list[str]) -> set[str]:
+    return {c for name in rules for c in columns_at_fault(dataset, rule_named(dataset, name))}
+
+
 def columns_at_fault(dataset: Dataset, rule: Rule) -> set[str]:
     if rule.column:
         return {rule.column, *rule.definition.get("columns", [])}

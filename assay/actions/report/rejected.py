@@ -1,7 +1,8 @@
 """A sample of the rejected rows, with the cells at fault."""
 
 from assay.actions.report.facts import Cell, Facts, RejectedRow, Sample
-from assay.actions.report.faults import columns_at_fault, rule_named
+from assay.actions.report.faults import at_fault
+from assay.results.rules import built_columns
 from assay.warehouse import Warehouse, fetch, literal, quoted
 
 _MOST_ROWS = 1000
@@ -15,9 +16,7 @@ def sample_rejected(warehouse: Warehouse, facts: Facts) -> Sample:
     if not facts.figures.rows("rejected"):
         return Sample()
     dataset, table = facts.dataset, facts.dataset.tables["rejected"]
-    # The YAML may have gained columns since the last run.
-    built = warehouse.query(f"select * from {table} limit 0")[0]
-    columns = [column for column in dataset.columns if column in built]
+    columns = built_columns(warehouse, dataset, dataset.columns)
     lengths = dict.fromkeys(columns, _LONGEST_CELL)
     lengths |= dict.fromkeys(["failure_reason", "_raw_record"], _LONGEST_REASON)
     first_latest = literal(min(d.delivery_id for d in facts.latest))
@@ -45,13 +44,13 @@ def sample_rejected(warehouse: Warehouse, facts: Facts) -> Sample:
     """)  # fmt: skip
 
     names = {name for row in rows for name in row["failure_reasons"]}
-    at_fault = {name: columns_at_fault(dataset, rule_named(dataset, name)) for name in names}
-    wanted = set(columns[:_MOST_PLAIN_COLUMNS]).union(dataset.key, *at_fault.values())
+    blamed = {name: at_fault(dataset, [name]) for name in names}
+    wanted = set(columns[:_MOST_PLAIN_COLUMNS]).union(dataset.key, *blamed.values())
     shown = [column for column in columns if column in wanted]
     sample = []
     for row in rows:
         rules = row["failure_reasons"]
-        bad = set().union(*(at_fault[name] for name in rules))
+        bad = set().union(*(blamed[name] for name in rules))
         cells = [Cell(row[column], column in bad) for column in shown]
         # A closing note may have too few fields, and is rejected only as not being data.
         is_unsplit = "row_is_well_formed" in rules or row["_raw_record"] is not None

@@ -13,8 +13,8 @@ from assay.dbt.warm import Warm, in_memory
 from assay.output.errors import CannotRun
 from assay.project import Project
 from assay.project.bundle import laptop_settings
+from assay.project.files import folders_of
 from assay.project.jinja_text import unrendered
-from assay.project.profiles import read_yaml
 from assay.project.unsaved import FileChange
 from assay.warehouse import literal
 from assay.warehouse.sql_types import NUMBERS, family_of
@@ -91,7 +91,7 @@ class Reshaper:
         _check_name(name)
         if name in (node["name"] for node in self._parsed.nodes.values()):
             raise CannotRun(f"the project has something called {name} already.")
-        folders = read_yaml(project.root / "dbt_project.yml").get("model-paths") or ["models"]
+        folders = folders_of(project.root, "model")
         return FileChange(f"{folders[0]}/gold/{name}.sql", None, sql)
 
     def _select(self, kept: Sequence[str], made: list[tuple[str, str]]) -> str:

@@ -1,5 +1,6 @@
 """Which member of a zip is the sample."""
 
+import glob
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -59,7 +60,7 @@ def _kinds(packed: ZipFile, taken: dict[str, ZipInfo], options: LayoutOptions) -
 
 def _globs(kind: list[str], everything: list[str], settings: Settings) -> list[str]:
     """The widest that take these members and no others, so that later zips match too."""
-    names = [re.sub(r"([*?[])", r"[\1]", name) for name in kind]
+    names = list(map(glob.escape, kind))
     files = [PurePosixPath(name) for name in names]
     for globs in (
         [f"*{file.suffix}" for file in files],

@@ -1,5 +1,6 @@
 """The settings that the reason for a hold or a refusal names, as edits."""
 
+import glob
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,7 +30,7 @@ class Fix:
     def apply(self, entry: Entry, value: Any, column: str | None, file: str | None) -> None:
         """To one `file`, or else to all. Earlier aliases stay."""
         if file:
-            item = {"matching": protected(re.sub(r"([*?[])", r"[\1]", file)), self.setting: value}
+            item = {"matching": protected(glob.escape(file)), self.setting: value}
             column, setting, value = None, "for_files", [item]
         else:
             setting = self.setting

@@ -9,10 +9,8 @@ from typing import Any
 from assay.actions.report.facts import Report
 from assay.dbt.parsed import Parsed
 from assay.project import Project
-from assay.project.profiles import read_yaml
+from assay.project.files import folders_of
 from assay.project.state import digest
-
-_FOLDERS = {"model": "models", "seed": "seeds", "macro": "macros", "test": "tests"}
 
 
 @dataclass(frozen=True)
@@ -28,8 +26,8 @@ class Look:
 
 def stamp(project: Project) -> tuple[str, str]:
     """It changes with this machine's files: those that people write, and the warehouse."""
-    root, settings = project.root, read_yaml(project.root / "dbt_project.yml")
-    folders = [f for k, usual in _FOLDERS.items() for f in settings.get(f"{k}-paths") or [usual]]
+    root = project.root
+    folders = folders_of(root, "model", "seed", "macro", "test")
     kept = (path for part in ("manifests", "decisions") for path in root.glob(f"bronze/*/{part}"))
     files = [file for folder in (*folders, "inbox") for file in (root / folder).rglob("*")]
     warehouse = [] if project.aws else [root / project.target.get("path")]

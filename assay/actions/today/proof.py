@@ -7,11 +7,12 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from assay.actions.prepare.preview import at_fault
 from assay.actions.report.facts import Facts
+from assay.actions.report.faults import at_fault
 from assay.project import Project
 from assay.project.landing import reader_settings
 from assay.results.deliveries import Delivery, find_delivery
+from assay.results.rules import built_columns
 from assay.warehouse import Warehouse, fetch, literal, open_warehouse, quoted
 from glue_ingest.bronze.manifest import raw_path, read_manifests
 from glue_ingest.formats.content import chunks_in, identify
@@ -65,10 +66,10 @@ class _Held:
         return Proof("Its first rejected rows", rows, marked)
 
     def compared(self) -> Proof | None:
-        """With the delivery that the reason names, or with silver."""
+        """With the delivery that the hold names, or with silver."""
         dataset, code = self.facts.dataset, self.hold["code"]
-        named = re.findall(rf"\b{dataset.name}-\d{{6}}\b", self.delivery.reason or "")
-        other = next((d for d in self.facts.deliveries if d.delivery_id in named[-1:]), None)
+        others = (d for d in self.facts.deliveries if d.delivery_id == self.hold.get("other_id"))
+        other = next(others, None)
         if code != "removes" and not other:
             return None
         lacks = code in ("resend", "removes")
@@ -93,10 +94,8 @@ class _Held:
 
     @cached_property
     def _columns(self) -> list[str]:
-        """The YAML may have gained some since the last run."""
         dataset = self.facts.dataset
-        built = self.warehouse.query(f"select * from {dataset.tables['rejected']} limit 0")[0]
-        return [column for column in dataset.file_columns if column in built]
+        return built_columns(self.warehouse, dataset, dataset.file_columns)
 
 
 def _lines(project: Project, facts: Facts, delivery: Delivery) -> Proof:

@@ -6,9 +6,9 @@ from typing import Any
 
 from nicegui import events, ui
 
-from assay.actions.prepare.preview import at_fault
 from assay.actions.rejects.search import Finder, Search
 from assay.actions.report.facts import Facts
+from assay.actions.report.faults import at_fault
 from assay.output.errors import CannotRun
 from assay.output.terminal import counted
 from assay.results.rules import NOT_DATA
