@@ -25,7 +25,7 @@
     {%- for column in columns -%}
         {%- do cells.append(column.sql) -%}
         {%- do labels.append(column.sql ~ " >= 'A'" if column.family != 'text' else "strpos(lower({0}), 'tota') > 0 or {0} > '' and ({0} not between '0' and '~'"
-            .format(column.sql) ~ " or strpos('sum som ges ins raz zwi', lower(substr(" ~ column.sql ~ ', 1, 3))) > 0)') -%}
+            .format(column.sql) ~ " or " ~ column.sql ~ " >= 'G' and strpos('sum som ges ins raz zwi', lower(substr(" ~ column.sql ~ ', 1, 3))) > 0)') -%}
     {%- endfor -%}
     {%- set joined = assay.joined(cells + ['_undeclared'], "'|'") -%}
 -- A quick look, which leaves few rows: those near either end of a file, and those that may have a label. Any row may end a sheet.
@@ -36,7 +36,7 @@ screened as (
         _source_row,
         _parse_error,
         _source_row <= 110 or _source_row > _rows_read - 10 or _has_sheets as is_near_an_end,
-        _source_row > _rows_read - 3 or _source_row = min(_source_row) over (partition by _batch) as is_at_an_end,
+        _source_row > _rows_read - 3 or row_number() over (partition by _batch order by _source_row) = 1 as is_at_an_end,
         {%- for name, family in {'texts': 'text', 'dates': 'time'}.items() %}
         0{% for column in columns if column.family == family %} + if(trim({{ column.sql }}) <> '', 1, 0){% endfor %} as {{ name }},
         {%- endfor %}
