@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest $(PYTEST_FLAGS)
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 SETUP := tests/python/actions/init tests/python/upgrade tests/python/aws/test_setup.py
 LONG := $(addprefix tests/python/,macros/test_histories.py macros/test_crashes.py actions/erase/test_histories.py \
-	actions/past/test_random_past.py actions/run/test_hardship.py actions/add/test_public_data.py)
+	actions/past/test_random_past.py actions/run/test_hardship.py actions/run/test_daily.py actions/add/test_public_data.py)
 STUDIO := tests/python/studio
 
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
@@ -28,7 +28,7 @@ docs: $(VENV)/.base
 test: $(VENV)/.dev
 	$(PYTEST) -m "not aws and not browser" $(PARALLEL) $(addprefix --ignore=,$(SETUP) $(LONG) $(STUDIO))
 
-# Random histories, kills, full disks and large public data.
+# Random histories, daily runs, kills, full disks and large public data.
 test-long: $(VENV)/.dev
 	$(PYTEST) -m "not aws" $(PARALLEL) $(LONG)
 

@@ -15,13 +15,13 @@ from dbt_common.events.base_types import EventMsg
 from assay.dbt.dataset import Dataset, find_dataset
 from assay.dbt.outside import reads_outside
 from assay.dbt.parsed import Macro, Parsed
-from assay.dbt.spared import spared
+from assay.dbt.spared import news_by_test, spared
 from assay.output.errors import CannotRun
 from assay.output.terminal import Activity
 from assay.warehouse import explain_failure
 
 _SILENT = ["--log-level", "none", "--log-level-file", "debug", "--no-print"]
-_DUE, _SPARED = "assay_due", "assay_spared"
+_DUE, _DAILY = "assay_due", "assay_daily"
 _LOGGED = ("JinjaLogInfo", "JinjaLogWarning")
 _MACRO_TRAIL = re.compile(r"^\s*> (in macro|called by) .*\n?", re.MULTILINE)
 _BLAMED = re.compile(r"Error in model \S+ \((.+)\)")
@@ -147,11 +147,12 @@ class DbtSession:
         # One tag is quicker than a selector for each node. `dbt retry` would repeat --vars.
         for node in due:
             node.tags = [*node.tags, _DUE]
-        self.manifest.flat_graph[_SPARED] = sorted(left_out)
+        news = news_by_test(self.manifest, due, left_out)
+        self.manifest.flat_graph[_DAILY] = {"spared": sorted(left_out), "news": news}
         try:
             outcomes = self._build("--indirect-selection", "empty", "--select", f"tag:{_DUE}")
         finally:
-            self.manifest.flat_graph.pop(_SPARED, None)
+            self.manifest.flat_graph.pop(_DAILY, None)
             for node in due:
                 node.tags = node.tags[:-1]
         for node in (known[id] for id in sorted(left_out)):

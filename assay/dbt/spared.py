@@ -26,10 +26,12 @@ def spared(manifest: Any, ids: Iterable[str], with_news: Container[str]) -> set[
         node = manifest.nodes[id]
         if _is_verdicts(node) and node.name.removeprefix("verdicts_") in with_news:
             return False
-        parents = (parent for parent in node.depends_on_nodes if parent in manifest.nodes)
+        # A dataset's one source is its Bronze. Any other may have changed.
+        parents = [parent for parent in node.depends_on_nodes if parent in manifest.nodes]
         return (
             _has_only_own_hooks(node)
-            and (_is_verdicts(node) or _is_own_view(node) or node.resource_type == "seed")
+            and (_is_verdicts(node) or _is_own_view(node) or _is_hashed_seed(node))
+            and len(node.depends_on_nodes) - len(parents) == _is_verdicts(node)
             and not (_is_verdicts(node) and reads_outside(manifest, node))
             and all(map(has_same_rows, parents))
         )
@@ -40,6 +42,48 @@ def spared(manifest: Any, ids: Iterable[str], with_news: Container[str]) -> set[
         for n in nodes
         if _is_own_view(n) or _is_answered(n) or has_same_rows(n.unique_id)
     }
+
+
+def news_by_test(
+    manifest: Any, tests: Iterable[Any], left_out: Container[str]
+) -> dict[str, list[str]]:
+    """For each test that may skip old rows, which of its datasets may have changed."""
+
+    @cache
+    def news(id: str) -> frozenset[str | None]:
+        """None stands for something that is no dataset."""
+        node = manifest.nodes.get(id)
+        if node and _is_verdicts(node):
+            return frozenset([] if id in left_out else [node.name.removeprefix("verdicts_")])
+        if node is None or reads_outside(manifest, node):
+            return frozenset([None])
+        return frozenset().union(*map(news, node.depends_on_nodes))
+
+    found = {}
+    for test in filter(_fails_on_any_row, tests):
+        if "macro.assay.rows_reconcile" in test.depends_on.macros:
+            # It takes each dataset apart.
+            found[test.unique_id] = []
+        elif None not in news(test.unique_id):
+            found[test.unique_id] = sorted(filter(None, news(test.unique_id)))
+    return found
+
+
+def _fails_on_any_row(node: Any) -> bool:
+    """Only then does a pass mean that the old rows had no fault."""
+    if node.resource_type != "test" or node.should_store_failures:
+        return False
+    config = node.config
+    return (config.severity.lower(), config.error_if, config.fail_calc) == (
+        "error",
+        "!= 0",
+        "count(*)",
+    )
+
+
+def _is_hashed_seed(node: Any) -> bool:
+    """The report goes by a larger seed's modification time."""
+    return bool(node.resource_type == "seed" and node.checksum.name != "path")
 
 
 def _is_verdicts(node: Any) -> bool:

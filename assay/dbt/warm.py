@@ -42,6 +42,11 @@ def in_memory(settings: Mapping[str, str]) -> Iterator[duckdb.DuckDBPyConnection
             yield connection
     except duckdb.Error as error:
         raise CannotRun(explain_failure(str(error))) from error
+    except RuntimeError as error:
+        # This is how DuckDB passes on Ctrl-C.
+        if error.args == ("Query interrupted",):
+            raise KeyboardInterrupt from None
+        raise
 
 
 class Warm:

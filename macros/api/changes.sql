@@ -17,9 +17,9 @@
 {% endmacro %}
 
 
-{#- Each with its `delivery` and `batch`. None stands for all of them. -#}
+{#- Each with its `delivery` and `batch`. None stands for all of them, as it does in a model, or a test that other news may bear on. -#}
 {% macro changed_deliveries(name) %}
-    {%- if not (execute and assay.spared_nodes()) -%}
+    {%- if not execute or graph.get('assay_daily', {}).get('news', {}).get(model.unique_id) not in [[], [name]] -%}
         {%- do return(none) -%}
     {%- endif -%}
     {%- set is_spared = assay.dataset_nodes()[name].verdicts.unique_id in assay.spared_nodes() -%}

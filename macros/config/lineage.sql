@@ -12,7 +12,7 @@
 
 {#- The ids of the nodes that `assay run` leaves out, because the last run left nothing undone. assay/dbt/spared.py chooses them. -#}
 {% macro spared_nodes() %}
-    {%- do return(graph.get('assay_spared', [])) -%}
+    {%- do return(graph.get('assay_daily', {}).get('spared', [])) -%}
 {% endmacro %}
 
 

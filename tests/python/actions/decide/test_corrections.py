@@ -211,10 +211,11 @@ def test_source_freshness_notices_a_feed_that_stops(example):
     assert example.dbt("source", "freshness").status("bronze_orders") == "error"
 
     example.deliver("orders", "new.csv", orders(order("O1")))
-    summary = example.assay("run").expect(0).out
+    example.assay("run").expect(0)
     assert example.dbt("source", "freshness").status("bronze_orders") == "pass"
     # The old delivery's rejected rows are now outside the newest week.
-    assert "Tests  10 passed\n" in summary
+    tests = example.dbt("test", "--exclude-resource-type", "unit_test").nodes.values()
+    assert [test.status for test in tests if test.node.resource_type == "test"] == ["pass"] * 10
 
 
 def test_putting_the_published_file_back_ends_a_wrong_resend(example):

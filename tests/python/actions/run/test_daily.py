@@ -26,6 +26,9 @@ def test_only_the_news_is_built_and_tested_and_the_answer_is_yes(example):
     summary, nodes = ran(example)
     assert nodes == {"verdicts_orders"} | OWN_WORK | OWN_TESTS
     assert "2 passed, 8 answered by the run itself" in summary
+    for test in OWN_TESTS:
+        sql = next((example.root / "target/compiled").rglob(f"{test}.sql")).read_text()
+        assert "verdicts._delivery between 1 and 3" in sql
     assert ("Green Bowl", "North", 3, "30.75", "20.7") in example.gold()
     assert "data? Yes" in example.assay("report").expect(0).out
 
@@ -81,6 +84,32 @@ def test_news_reaches_the_datasets_that_look_it_up_and_no_others(shop):
     shop.decide("stores-000001", "withdraw")
     assert ran(shop)[1] == {"verdicts_stores", "rows_reconcile"}
     assert shop.tuples("from silver_stores") == []
+
+
+def test_only_a_test_that_old_rows_cannot_fail_reads_the_changes_alone(shop):
+    changed = "{{ assay.changed_rows('customers') }} as customers"
+    shop.write("models/gold_count.sql", f"select count(*) as n from {changed}")
+    shop.write("tests/few.sql", f"{{{{ config(error_if='>1') }}}} select * from {changed}")
+    stores = "select id from {{ ref('silver_stores') }}"
+    shop.write(
+        "tests/has_store.sql", f"select * from {changed} where id = 'A' and id not in ({stores})"
+    )
+    shop.write("seeds/large.csv", "text\n" + f"{'x' * 99_999}\n" * 11)
+    lookup = "lookups=[source('bronze', 'bronze_stores'), ref('silver_customers')]"
+    shop.write("models/sales/verdicts_sales.sql", f"{{{{ assay.verdicts({lookup}) }}}}")
+    ran(shop)
+    assert {"large", "verdicts_sales"} <= ran(shop)[1]
+
+    shop.deliver("customers", "second.csv", "id\nB\n")
+    shop.decide("stores-000001", "withdraw")
+    summary = ran(shop, 1)[0]
+    assert "The test few" in summary and "The test has_store" in summary
+    shop.write("tests/few.sql", "select 1 where false")
+    shop.write("tests/has_store.sql", "select 1 where false")
+    ran(shop)
+    shop.deliver("customers", "third.csv", "id\nC\n")
+    ran(shop)
+    assert shop.tuples("from gold_count") == [(3,)]
 
 
 def test_a_hook_and_a_test_that_can_fail_always_run(example, monkeypatch):
