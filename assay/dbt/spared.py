@@ -59,7 +59,7 @@ def news_by_test(
             return frozenset([None])
         return frozenset().union(*map(news, node.depends_on_nodes))
 
-    found = {}
+    found: dict[str, list[str]] = {}
     for test in filter(_fails_on_any_row, tests):
         if "macro.assay.rows_reconcile" in test.depends_on.macros:
             # It takes each dataset apart.

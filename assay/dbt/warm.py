@@ -25,6 +25,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from assay.dbt.parsed import Macro, Parsed
 from assay.output.errors import CannotRun
 from assay.warehouse import explain_failure, literal, quoted
+from assay.warehouse.duckdb import interruptibly
 
 _EXTENSIONS = ["jinja2.ext.do", "jinja2.ext.loopcontrols"]
 _NATIVE = ("as_bool", "as_number", "as_native")
@@ -42,11 +43,6 @@ def in_memory(settings: Mapping[str, str]) -> Iterator[duckdb.DuckDBPyConnection
             yield connection
     except duckdb.Error as error:
         raise CannotRun(explain_failure(str(error))) from error
-    except RuntimeError as error:
-        # This is how DuckDB passes on Ctrl-C.
-        if error.args == ("Query interrupted",):
-            raise KeyboardInterrupt from None
-        raise
 
 
 class Warm:
@@ -123,7 +119,7 @@ class _Adapter:
         return self._macros.get(f"duckdb__{name}") or self._macros[f"default__{name}"]
 
     def execute(self, sql: str, fetch: bool = False) -> tuple[None, Any]:
-        cursor = self._connection.execute(sql)
+        cursor = interruptibly(self._connection, lambda: self._connection.execute(sql))
         names = [column[0] for column in cursor.description]
         rows = [dict(zip(names, row, strict=True)) for row in cursor.fetchall()] if fetch else []
         return None, SimpleNamespace(column_names=names, rows=rows)

@@ -32,6 +32,16 @@ def open_duckdb(project: Project) -> Iterator[Warehouse]:
         raise CannotRun(explain_failure(str(error))) from error
 
 
+def interruptibly(connection: Any, ask: Callable[[], Any]) -> Any:
+    """In another thread, because DuckDB can keep this one from seeing Ctrl-C."""
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(ask).result()
+        except KeyboardInterrupt:
+            connection.interrupt()
+            raise
+
+
 class _DuckDB:
     def __init__(self, connection: Any, project: Project) -> None:
         self._connection = connection
@@ -60,17 +70,12 @@ class _DuckDB:
         return self._answer(read)
 
     def _answer(self, ask: Callable[[], Any]) -> Any:
-        """In another thread, because DuckDB can keep this one from seeing Ctrl-C."""
-        with ThreadPoolExecutor(1) as pool:
-            try:
-                answer = pool.submit(ask).result()
-            except KeyboardInterrupt:
-                self._connection.interrupt()
+        try:
+            answer = interruptibly(self._connection, ask)
+        except duckdb.CatalogException as error:
+            if self._connection.execute("from duckdb_tables limit 1").fetchall():
                 raise
-            except duckdb.CatalogException as error:
-                if self._connection.execute("from duckdb_tables limit 1").fetchall():
-                    raise
-                raise CannotRun(f"{error}\n{_NOT_BUILT}") from error
+            raise CannotRun(f"{error}\n{_NOT_BUILT}") from error
         if answer is None:
             raise CannotRun("the query is empty.")
         return answer

@@ -7,6 +7,7 @@ from typing import Any
 from assay.dbt.parsed import Parsed, macros_in
 from assay.dbt.warm import Warm, in_memory
 from assay.project.bundle import BUNDLE, laptop_settings
+from assay.warehouse.duckdb import interruptibly
 
 
 def call(macro: str, **arguments: object) -> Any:
@@ -16,7 +17,7 @@ def call(macro: str, **arguments: object) -> Any:
 
 def query(sql: str) -> list[dict[str, Any]]:
     with in_memory(laptop_settings()) as db:
-        return list(db.sql(sql).to_arrow_table().to_pylist())
+        return list(interruptibly(db, db.sql(sql).to_arrow_table).to_pylist())
 
 
 @cache

@@ -1,13 +1,16 @@
 import os
 import signal
 import threading
+from pathlib import Path
 
 import pytest
 
-from assay.dbt.warm import in_memory
+from assay.dbt.parsed import Parsed
+from assay.dbt.warm import Warm, in_memory
 
 
-def test_ctrl_c_in_a_query_is_ctrl_c():
+def test_ctrl_c_stops_a_query():
     with pytest.raises(KeyboardInterrupt), in_memory({}) as db:
         threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
-        db.execute("select sum(hash(range)) from range(100000000000)")
+        adapter = Warm(Parsed("none", {}), db, Path()).adapter
+        adapter.execute("select sum(hash(range)) from range(10000000000)")
