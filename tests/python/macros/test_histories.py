@@ -213,7 +213,7 @@ def build(lab, players, shops):
 def test_histories(new_lab, project):
     lab, chance = new_lab(), random.Random(project)
     # A step of one history takes some ten seconds on the stand-in.
-    size, steps = (PER_PROJECT, 6) if lab.target == "local" else (1, 5)
+    size, steps = (PER_PROJECT, 6) if lab.target == "local" else (2, 5)
     players = [Player(lab, project * PER_PROJECT + n) for n in range(size)]
     shop = column("shop", "varchar", rule("required"))
     lab.define("shops", [shop], key="shop", feed="snapshot", max_removed=1)
