@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ import pyarrow.json
 import pyarrow.parquet as pq
 
 from benchmarks.generate import HEADER, Shape
-from benchmarks.measure import measure
+from benchmarks.measure import Cost, measure
 
 # As a supplier's system would have them.
 TYPED = """
@@ -27,6 +28,7 @@ select * replace (
 )
 from texts
 """
+RUNS = 3
 SIZES = {
     **dict.fromkeys(("csv", "zip", "parquet", "jsonl"), (1_000_000, 10_000_000)),
     **dict.fromkeys(("json", "xlsx"), (100_000, 1_000_000)),
@@ -106,10 +108,12 @@ def compare(form: str, rows: int) -> None:
         start = (
             f"import sys; sys.path.insert(0, {str(Path.cwd())!r}); import benchmarks.formats as f"
         )
-        ours, theirs = (
-            measure([sys.executable, "-c", f"{start}; f.{way}(f.Path({str(path)!r}))"], root)
-            for way in ("with_assay", "with_library")
-        )
+        costs: dict[str, list[Cost]] = {"with_assay": [], "with_library": []}
+        for way in [*costs] * RUNS:
+            shutil.rmtree(root / "bronze", ignore_errors=True)
+            code = f"{start}; f.{way}(f.Path({str(path)!r}))"
+            costs[way].append(measure([sys.executable, "-c", code], root))
+    ours, theirs = (sorted(each, key=lambda c: c.seconds)[RUNS // 2] for each in costs.values())
     both = "".join(f"{c.seconds:8.1f} s{c.peak_bytes / 1e9:6.2f} GB" for c in (ours, theirs))
     print(f"{form:<8}{rows:>11,}{both}{ours.seconds / theirs.seconds:7.1f}x", flush=True)
 

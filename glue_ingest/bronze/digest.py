@@ -20,7 +20,7 @@ class Digest:
     def add(self, table: pa.Table) -> pa.Table:
         for name, (lengths, texts) in self._hashes.items():
             for cells in filter(len, table[name].chunks):
-                if name == "_raw_record":
+                if name == "_raw_record" and cells.null_count < len(cells):
                     cells = pc.replace_substring_regex(cells, '[,;|\t"]', "")
                 # Changing a file's line ends changes those inside its quotes too.
                 if b"\r" in (text := _text(cells)):

@@ -18,7 +18,7 @@ import pyarrow as pa
 from glue_ingest.formats.content import AROUND_JSON, utf8_chunks
 from glue_ingest.formats.header import Header, Search
 from glue_ingest.formats.json.document import Document
-from glue_ingest.formats.json.records import Columns, Key, read_lines
+from glue_ingest.formats.json.records import Block, Columns, Key, read_lines
 from glue_ingest.formats.lines import Lines
 from glue_ingest.formats.refusal import (
     MAX_COLUMNS,
@@ -33,8 +33,8 @@ from glue_ingest.formats.refusal import (
 from glue_ingest.formats.settings import Settings
 from glue_ingest.formats.tables import Reading, typed_cells, typed_table
 
-# The key of an array, some of its records as JSON lines, and their number.
-_Block = tuple[Key, bytes, int]
+# The key of an array, and some of its records as JSON lines.
+_Block = tuple[Key, Block]
 
 _LINES_SEEN = 50
 _MOST_LINES = 8192
@@ -115,16 +115,14 @@ def _collect(chunks: Iterable[bytes], settings: Settings, spool: IO[bytes]) -> d
 
     with ThreadPoolExecutor(_THREADS) as pool:
         try:
-            for key, block, count in _blocks(utf8_chunks(chunks, settings.encoding), settings):
+            for key, block in _blocks(utf8_chunks(chunks, settings.encoding), settings):
                 records = found.setdefault(key, _Records())
                 if len(found) > MAX_COLUMNS:
                     raise _no_array()
-                if block:
-                    task = pool.submit(
-                        read_lines, block, count, records.count + 1, [*records.has_value]
-                    )
+                if block.count:
+                    task = pool.submit(read_lines, block, records.count + 1, [*records.has_value])
                     waiting.append((records, task))
-                    records.count += count
+                    records.count += block.count
                 # Until some keys are known, a block is read the slow way.
                 while len(waiting) > (2 * _THREADS if records.has_value else 0):
                     store(waiting[0][0], waiting.popleft()[1].result())
@@ -201,12 +199,12 @@ def _parsed(line: str | bytes) -> object:
     return None
 
 
-def _in_parts(key: Key, block: bytes) -> Iterator[_Block]:
+def _in_parts(key: Key, text: bytes) -> Iterator[_Block]:
     """A short line takes memory for every column, so bytes alone do not bound a block."""
-    if (count := block.count(b"\n")) <= 4 * _MOST_LINES:
-        yield key, block, count
+    if (block := Block(text)).count <= 4 * _MOST_LINES:
+        yield key, block
     else:
-        yield from _joined(key, block.decode().split("\n")[:-1])
+        yield from _joined(key, text.decode().split("\n")[:-1])
 
 
 def _joined(key: Key, lines: Iterable[str]) -> Iterator[_Block]:
@@ -216,9 +214,9 @@ def _joined(key: Key, lines: Iterable[str]) -> Iterator[_Block]:
         waiting.append(line)
         size += len(line)
         if size >= MAX_RECORD_BYTES or len(waiting) == _MOST_LINES:
-            yield key, "\n".join([*waiting, ""]).encode(), len(waiting)
+            yield key, Block("\n".join([*waiting, ""]).encode())
             waiting, size = [], 0
-    yield key, "\n".join([*waiting, ""]).encode(), len(waiting)
+    yield key, Block("\n".join([*waiting, ""]).encode())
 
 
 def _tables(header: Header, records: _Records, spool: IO[bytes]) -> Iterator[pa.Table]:

@@ -29,6 +29,17 @@ _DECODER = json.JSONDecoder(
 _NO_RECORD = re.compile(AROUND_JSON)
 _NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 _WHOLE = re.compile("-?[0-9]{1,15}")
+_FIRST = pa.scalar(0, pa.int32())
+
+
+class Block:
+    """Lines that each end in LF."""
+
+    def __init__(self, text: bytes) -> None:
+        lines = pc.split_pattern(pa.array([text], pa.binary()), "\n").values[:-1]
+        self.text, self.count = text, len(lines)
+        in_braces = pc.and_(pc.starts_with(lines, "{"), pc.ends_with(lines, "}"))
+        self.has_only_objects = not in_braces.false_count
 
 
 @dataclass
@@ -51,17 +62,16 @@ def too_deep() -> RowRefusal:
     return RowRefusal(f"is nested over {MAX_JSON_DEPTH} deep, which is the limit. Flatten it.")
 
 
-def read_lines(block: bytes, count: int, first_row: int, known: Sequence[Key]) -> Columns:
-    """Each of its `count` lines ends in LF. `known` has the keys so far, which make it quicker."""
-    lines = pa.array([block], pa.binary())
-    is_regular = len(pc.split_pattern(lines, "}\n{").values) == count
-    is_regular &= block[:1] + block[-2:] == b"{}\n"
-    if known and is_regular and not (b"\\" in block and b"\\u0000" in block):
-        found = _like_the_first(block[: block.index(b"\n")].decode(), lines, count, known)
+def read_lines(block: Block, first_row: int, known: Sequence[Key]) -> Columns:
+    """`known` has the keys so far, which make it quicker."""
+    text, count = block.text, block.count
+    if known and block.has_only_objects and not (b"\\" in text and b"\\u0000" in text):
+        lines = pa.array([text], pa.binary())
+        found = _like_the_first(text[: text.index(b"\n")].decode(), lines, count, known)
         found = found or _with_quoted_numbers(lines, count, known)
         if found:
-            return Columns(first_row, found[0], [found[1]], pa.repeat(0, count))
-    return _one_by_one(block, first_row)
+            return Columns(first_row, found[0], [found[1]], pa.repeat(_FIRST, count))
+    return _one_by_one(text, first_row)
 
 
 def _like_the_first(line: str, lines: pa.Array, count: int, known: Sequence[Key]) -> _Typed | None:

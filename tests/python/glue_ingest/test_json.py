@@ -6,7 +6,7 @@ import random
 import pytest
 from landing_harness import cells, declare, records, why_refused
 
-from glue_ingest.formats.json.records import read_lines
+from glue_ingest.formats.json.records import Block, read_lines
 from glue_ingest.formats.refusal import Refusal
 from glue_ingest.formats.settings import Column
 
@@ -145,7 +145,7 @@ def test_arrow_and_the_standard_library_read_alike():
     known = [("a",), ("b", "c")]
 
     def read(block, keys):
-        found = read_lines(block, block.count(b"\n"), 1, keys)
+        found = read_lines(Block(block), 1, keys)
         texts = {key: column.to_pylist() for key, column in found.texts.items()}
         typed = [found.typed[choice] for choice in found.choices.to_pylist()]
         return found.malformed, [
@@ -191,6 +191,6 @@ def test_a_fraction_keeps_the_digits_of_its_own_key():
             for _ in range(chance.randint(1, 3))
         ]
         block = "\n".join([*lines, ""]).encode()
-        slow = read_lines(block, len(lines), 1, [])
-        quick = read_lines(block, len(lines), 1, [*slow.texts])
+        slow = read_lines(Block(block), 1, [])
+        quick = read_lines(Block(block), 1, [*slow.texts])
         assert (quick.texts, quick.malformed) == (slow.texts, slow.malformed), block
