@@ -1,6 +1,7 @@
 {#- Rows that are not data: totals, the header again, lines of dashes and closing notes. docs/files.md has the rules. -#}
 
-{#- Patterns for a row's cells, in lower case and joined by bars. Every label, line of dashes and count of rows has a `hint`. -#}
+{#- Patterns for a row's cells, in lower case and joined by bars. Every label, line of dashes and count of rows has a `hint`.
+    A cell of text is worth that look only if it has a `sign`. -#}
 {% macro not_data_patterns() %}
     {%- set total = 'totals?|totaux|totale[ns]?|totaal|totalt|summe|summa|somme|gesamt(summe|betrag)?|insgesamt|razem|итого|всего|[合总小][计計]' -%}
     {%- set before, after = '(^|[|])[^\\p{L}\\p{N}|]*', '[^\\p{L}\\p{N}|]*([|]|$)' -%}
@@ -8,7 +9,8 @@
         'sure': before ~ '((grand|sub|sous)[- ]?(' ~ total ~ ')' ~ after ~ '|(' ~ total ~ '|subtotal)( *:| for | of )|(totals|zwischensumme|gesamtsumme)' ~ after ~ ')',
         'bare': before ~ '(' ~ total ~ '|sum|suma|som)( *[(][^|]*[)])?' ~ after,
         'loose': before ~ '((grand |sub-?)?(' ~ total ~ ')[ (]|[^|]* (sub-?)?(total|summe|gesamt)' ~ after ~ ')',
-        'hint': 'tota|su?o?m|gesamt|razem|итого|всего|[合总小][计計]|[-=_]{2}|row|record',
+        'hint': total ~ '|sum|som|[-=_]{2}|row|record',
+        'sign': '(?i)tota|^(?:[^0-~]|sum|som|ges|ins|raz|zwi)',
         'blank': '(^|[|]) *([|]|$)',
         'dashes': '^[-=_+| ]*[-=_]{2}[-=_+| ]*$',
         'row_count': '^[|]*[(]?[0-9,]+ (rows?|records?)([(]s[)])?( affected| selected| returned)?[.]?[)]?[|]*$',
@@ -24,8 +26,8 @@
     {%- set cells, labels = [], [] -%}
     {%- for column in columns -%}
         {%- do cells.append(column.sql) -%}
-        {%- do labels.append(column.sql ~ " >= 'A'" if column.family != 'text' else "strpos(lower({0}), 'tota') > 0 or {0} > '' and ({0} not between '0' and '~'"
-            .format(column.sql) ~ " or " ~ column.sql ~ " >= 'G' and strpos('sum som ges ins raz zwi', lower(substr(" ~ column.sql ~ ', 1, 3))) > 0)') -%}
+        {#- DuckDB extracts once for each distinct text, where it would match once for each row. -#}
+        {%- do labels.append("regexp_extract({}, '{}') <> ''".format(column.sql, patterns.sign) if column.family == 'text' else column.sql ~ " >= 'A'") -%}
     {%- endfor -%}
     {%- set joined = assay.joined(cells + ['_undeclared'], "'|'") -%}
 -- A quick look, which leaves few rows: those near either end of a file, and those that may have a label. Any row may end a sheet.
