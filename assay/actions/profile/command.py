@@ -12,7 +12,6 @@ from rich.console import Console
 from assay.actions.profile.file import profile_file
 from assay.actions.profile.table import write_table
 from assay.actions.sample.options import Options
-from assay.dbt.session import DbtSession
 from assay.output import terminal
 from assay.output.errors import CannotRun
 from assay.output.formats import as_text
@@ -81,6 +80,9 @@ def _check_out(out: Path, source: Path) -> None:
 
 
 def _profile_dataset(name: str, target: str | None, doing: terminal.Activity, raw: bool) -> Profile:
+    # Importing dbt takes a while, which a file need not wait for.
+    from assay.dbt.session import DbtSession
+
     try:
         project = open_project(target)
     except CannotRun as error:

@@ -4,36 +4,26 @@ from dataclasses import replace
 from pathlib import Path
 
 from assay.actions.sample import Inference, InferredColumn, SampleFile, sample_project
-from assay.actions.sample.inference import not_data_note
+from assay.actions.sample.inference import Inferrer, not_data_note
 from assay.actions.sample.options import Options, check_choices
-from assay.actions.sample.warm import call
+from assay.actions.sample.warm import Scratch, open_scratch
 from assay.output.terminal import Activity, counted
 from assay.results.profiling.measure import measure
 from assay.results.profiling.model import Column, Profile
 from assay.results.profiling.queries import plan_profile
-from assay.warehouse import open_warehouse, quoted
+from assay.warehouse import quoted
 
 
 def profile_file(path: Path, options: Options, doing: Activity, *, raw: bool = False) -> Profile:
     with sample_project(doing) as samples:
         file = samples.land(path, "profiled", options)
         choices = options.choices(file)
-        inferred = samples.infer(file, choices)
-        check_choices(choices, inferred.columns)
-        # A column in doubt stays text: the values that happen to read would give a false picture.
-        columns = [
-            column.as_text() if raw or column.ambiguity or column.type == "varchar" else column
-            for column in inferred.columns
-        ]
-        described = [column.described for column in columns]
-        statements = call("type_sample", file=file.described, columns=described)
-        doing.show("Profiling")
-        rows = f"(from sample_rows where {inferred.is_data})"
-        plan = plan_profile("", rows, {column.name: column.type for column in columns})
-        with open_warehouse(samples.project) as warehouse:
-            # Never committed, because DuckDB would stop to compress these tables.
-            warehouse.query(f"begin; {statements}")
-            profile = measure(warehouse, replace(plan, distinct_rows=_distinct(file, inferred)))
+        doing.show("Working out the types")
+        with open_scratch(file, keeps_rows=True) as scratch:
+            inferred = Inferrer(file).infer_in(scratch, choices)
+            check_choices(choices, inferred.columns)
+            doing.show("Profiling")
+            profile = _measure(scratch, file, inferred, raw)
 
     names = {column.name: column.header.strip() or column.name for column in inferred.columns}
     return replace(
@@ -49,6 +39,16 @@ def profile_file(path: Path, options: Options, doing: Activity, *, raw: bool = F
         ],
         notes=_notes(inferred, raw),
     )
+
+
+def _measure(scratch: Scratch, file: SampleFile, inferred: Inference, raw: bool) -> Profile:
+    """From the tables that working out the types has left."""
+    # A column in doubt stays text: the values that happen to read would give a false picture.
+    types = {c.name: "varchar" if raw or c.ambiguity else c.type for c in inferred.columns}
+    scratch.count_cells(inferred.is_data)
+    texts = "select col + 1 as col, text as v, n from cells where text is not null"
+    plan = plan_profile("", "sample_rows", types, texts=texts)
+    return measure(scratch.query, replace(plan, distinct_rows=_distinct(file, inferred)))
 
 
 def _distinct(file: SampleFile, inferred: Inference) -> str:

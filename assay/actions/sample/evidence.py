@@ -13,7 +13,7 @@ class Texts:
     """How many other texts have no digit. They are in `word_rows` rows."""
     word_rows: int = 0
     distinct: int = 0
-    code: str | None = None
+    has_codes: bool = False
     commonest: list[dict[str, Any]] = field(default_factory=list)
 
 

@@ -50,6 +50,7 @@ class SampleFile:
         """As the sample's macros take it."""
         return {
             "relation": self.relation,
+            "names": [column.name for column in self.columns],
             "separator": self.manifest.separator or "",
             "rows_read": self.manifest.rows_read,
             "has_sheets": len(self.manifest.parts) > 1,

@@ -9,7 +9,7 @@ from assay.actions.sample.evidence import Evidence, by_column
 from assay.actions.sample.files import SampleFile
 from assay.actions.sample.proposals import MORE_NULL_WORDS, propose
 from assay.actions.sample.units import possible_units
-from assay.actions.sample.warm import call, query
+from assay.actions.sample.warm import Scratch, open_scratch
 from assay.output.terminal import counted
 
 _FIRST_ROWS = 8
@@ -59,26 +59,28 @@ class Inferrer:
 
     def __init__(self, file: SampleFile) -> None:
         self._file = file
-        self._names = [column.name for column in file.columns]
         self._surveys: dict[str, list[Evidence]] = {}
-        head = query(
-            f"from {file.relation} where _parse_error is null "
-            f"order by _source_row limit {_FIRST_ROWS}"
-        )
+        with open_scratch(file) as scratch:
+            head = scratch.call("sample_head", most=_FIRST_ROWS)
+            self._clued: list[int] = scratch.call("sample_clues")
+        names = [column.name for column in file.columns]
         self._units = possible_units(
-            [{n: text for n in self._names if (text := (row[n] or "").strip())} for row in head]
+            [{name: text for name in names if (text := (row[name] or "").strip())} for row in head]
         )
         self._units_row = head[0]["_source_row"] if self._units else None
-        self._clued: list[int] = call("sample_clues", file=file.described, names=self._names)
 
     def infer(self, choices: Choices) -> Inference:
+        with open_scratch(self._file) as scratch:
+            return self.infer_in(scratch, choices)
+
+    def infer_in(self, scratch: Scratch, choices: Choices) -> Inference:
         """Types decide which rows are totals, and a total's label can spoil a column's type.
 
         So start without the rows that might not be data, and repeat until the two agree.
         """
         left_out, tried = self._clued, []
         while left_out not in tried:
-            columns = self._propose(_is_data(left_out, self._units_row), choices)
+            columns = self._propose(scratch, _is_data(left_out, self._units_row), choices)
             if self._units_row and all(
                 c.type == "varchar" for c in columns if c.name in self._units
             ):
@@ -86,36 +88,30 @@ class Inferrer:
                 self._units_row = None
                 continue
             tried.append(left_out)
-            inference = self._read(columns)
+            inference = self._read(scratch, columns)
             left_out = list(inference.not_data)
         return inference
 
-    def _propose(self, is_data: str, choices: Choices) -> list[InferredColumn]:
-        file, records = self._file, f"(from {self._file.relation} where {is_data})"
+    def _propose(self, scratch: Scratch, is_data: str, choices: Choices) -> list[InferredColumn]:
+        file = self._file
         if is_data not in self._surveys:
-            survey = call(
-                "survey_sample",
-                file=file.described,
-                is_data=is_data,
-                names=self._names,
-                blanks=MORE_NULL_WORDS,
-                zones=LIKELY_ZONES,
-            )
-            self._surveys[is_data] = by_column(survey, len(self._names))
+            scratch.count_cells(is_data)
+            survey = scratch.call("survey_sample", blanks=MORE_NULL_WORDS, zones=LIKELY_ZONES)
+            self._surveys[is_data] = by_column(survey, len(file.columns))
         evidence = self._surveys[is_data]
-        rows = query(f"select count(*) as n from {records}")[0]["n"]
+        [(rows,)] = scratch.query(f"select count(*) from {file.relation} where {is_data}")
         separator = file.manifest.separator or ","
         context = Context(rows, separator, proven_marks(evidence, rows), choices)
         described = zip(file.manifest.header, file.columns, evidence, strict=True)
         return [propose(header, named, found, context) for header, named, found in described]
 
-    def _read(self, columns: list[InferredColumn]) -> Inference:
+    def _read(self, scratch: Scratch, columns: list[InferredColumn]) -> Inference:
         """Read the file as a build would, and note in each column what became of its values."""
-        found = call(
+        found = scratch.call(
             "try_sample",
-            file=self._file.described,
             columns=[column.described for column in columns],
             units_row=self._units_row or 0,
+            keeps_rows=scratch.keeps_rows,
         )
         counts = found["counts"]
         for column in columns:

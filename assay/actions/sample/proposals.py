@@ -104,7 +104,7 @@ def _choose_type(column: InferredColumn, evidence: Evidence, context: Context) -
         column.settings["serial_dates"] = int(epoch)
         return
     if _nearly_all(times.count, present) and (not is_number or _DATE.search(name)):
-        if texts.code:
+        if texts.has_codes:
             column.evidence["type"] = _HAS_CODES
         elif times.has_close_values:
             column.evidence["type"] = _WOULD_MERGE.format("timestamp, which keeps milliseconds,")
@@ -228,7 +228,7 @@ def _why_text(name: str, evidence: Evidence, present: int) -> str | None:
     numbers = evidence.numbers
     if numbers.padded_example:
         return "a number would lose the zeros or the sign that some values start with"
-    if evidence.texts.code:
+    if evidence.texts.has_codes:
         return _HAS_CODES
     if numbers.digits > 15 and not numbers.exponents:
         return f"{numbers.digits} digits make an id, not an amount"

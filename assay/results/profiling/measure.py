@@ -1,15 +1,16 @@
 """Running a profile's queries."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from assay.dbt.dataset import Dataset
 from assay.project import Project
 from assay.results.profiling.facts import Fact, Facts, coefficient, read_column
 from assay.results.profiling.model import Correlation, Profile
 from assay.results.profiling.queries import SQL, Plan, plan_profile
-from assay.warehouse import Warehouse, literal, open_warehouse
+from assay.warehouse import literal, open_warehouse
 
 if TYPE_CHECKING:
     from assay.dbt.session import DbtSession
@@ -35,14 +36,14 @@ def profile_dataset(
         )"""
     plan = plan_profile(rows=rows, is_athena=bool(project.aws), **found)
     with open_warehouse(project) as warehouse:
-        return measure(warehouse, plan)
+        return measure(lambda sql: warehouse.query(sql)[1], plan)
 
 
-def measure(warehouse: Warehouse, plan: Plan) -> Profile:
-    [(rows, *coefficients)] = warehouse.query(plan.totals)[1]
+def measure(ask: Callable[[str], Iterable[tuple[Any, ...]]], plan: Plan) -> Profile:
+    [(rows, *coefficients)] = ask(plan.totals)
     facts: dict[int, Facts] = defaultdict(lambda: defaultdict(list))
     for sql in plan.facts:
-        for column, name, *fact in warehouse.query(sql)[1]:
+        for column, name, *fact in ask(sql):
             facts[column][name].append(Fact(*fact))
     columns = [
         read_column(name, kind, rows, facts[number])
@@ -51,7 +52,7 @@ def measure(warehouse: Warehouse, plan: Plan) -> Profile:
     # Comparing whole rows is the costliest step, and one column with no repeat settles it.
     distinct_rows = rows
     if all(column.distinct < rows for column in columns):
-        [(distinct_rows,)] = warehouse.query(plan.distinct_rows)[1]
+        [(distinct_rows,)] = ask(plan.distinct_rows)
     pairs = zip(combinations(plan.correlated, 2), coefficients, strict=True)
     correlations = [Correlation(*pair, coefficient(pearson)) for pair, pearson in pairs]
     return Profile(plan.source, rows, rows - distinct_rows, columns, correlations)

@@ -63,8 +63,12 @@ def plan_profile(
     *,
     is_athena: bool = False,
     readings: Mapping[str, str] | None = None,
+    texts: str | None = None,
 ) -> Plan:
-    """`rows` is what to select from. `readings` has, by text column, its part of dataset.sql."""
+    """`rows` is what to select from. `readings` has, by text column, its part of dataset.sql.
+
+    `texts` is a query of `col`, `v` and `n`, if the text columns have been counted already.
+    """
     # Empty text is missing, and so is what a derived column made infinite.
     is_finite = "is_finite" if is_athena else "isfinite"
     cells = {"varchar": "nullif({0}, '')", "double": f"if({is_finite}({{0}}), {{0}} + 0e0, null)"}
@@ -78,7 +82,7 @@ def plan_profile(
         groups[column.family, alike, (readings or {}).get(column.name)].append(column)
     write = _macros("columns.sql").column_facts
     facts = [
-        write(rows, group[start : start + _MOST_IN_A_QUERY], reading, is_athena)
+        write(rows, group[start : start + _MOST_IN_A_QUERY], reading, texts, is_athena)
         for (_, _, reading), group in groups.items()
         for start in range(0, len(group), _MOST_IN_A_QUERY)
     ]

@@ -1,6 +1,6 @@
 {#-
     Reading a loose file with the engine's own statements, for `assay add`, `check` and `profile`. These macros
-    run only on DuckDB, without dbt. `file` has its `relation`, `separator` and `rows_read`.
+    run only on DuckDB, without dbt. `file` has its `relation`, `names`, `separator` and `rows_read`.
 -#}
 
 {#- The file's records. `_typed` lists the cells of each that its format typed. -#}
@@ -25,29 +25,43 @@
 {% endmacro %}
 
 
-{#- The rows that might not be data, whatever the types are. It is a first guess, so some are enough. -#}
-{% macro sample_clues(file, names) %}
+{% macro sample_head(file, most) %}
+    {%- do return(assay.fetch('select _source_row, ' ~ assay.identifiers(file.names) | join(', ') ~ ' from ' ~ file.relation
+        ~ ' where _parse_error is null order by _source_row limit ' ~ most)) -%}
+{% endmacro %}
+
+
+{#- The rows that might not be data, whatever the types are. It is a first guess, so the ends of a long file are enough. -#}
+{% macro sample_clues(file) %}
     {%- set columns = [] -%}
-    {%- for name in names -%}
+    {%- for name in file.names -%}
         {%- do columns.append({'name': name, 'type': 'varchar', 'settings': {}}) -%}
     {%- endfor -%}
     {%- set dataset = sample_dataset(file, columns) -%}
-    {%- set rows = sample_objects('with arrivals as ' ~ dataset.arrivals ~ ',\n' ~ assay.screening_steps(dataset)
+    {%- set ends = '(from {0} where _source_row <= 250000 union all from {0} where _source_row > {1})'.format(
+        dataset.arrivals, [250000, file.rows_read - 250000] | max) -%}
+    {%- set rows = sample_objects('with arrivals as ' ~ ends ~ ',\n' ~ assay.screening_steps(dataset)
         ~ '\nselect _source_row from sorted where finding is not null order by 1 desc limit 10000') -%}
     {%- do return(rows | map(attribute='_source_row') | sort) -%}
 {% endmacro %}
 
 
-{#- What a build would make of the file: its rows that are not data, and counts of the typed columns. -#}
-{% macro try_sample(file, columns, units_row) %}
-    {%- set dataset = sample_dataset(file, columns) -%}
+{#- What a build would make of the file: its rows that are not data, and counts of the typed columns. It leaves those as `sample_rows`. -#}
+{% macro try_sample(file, columns, units_row, keeps_rows) %}
+    {%- set whole = sample_dataset(file, columns) -%}
+    {#- Text always reads, so only the search for totals needs its spellings. -#}
+    {%- set typed = whole.columns | rejectattr('family', '==', 'text') | list or whole.columns[:1] -%}
+    {%- set dataset = dict(whole, columns=typed, file_columns=typed) -%}
     {%- do adapter.execute('create or replace temporary table sample_spellings as ' ~ assay.spellings_query(dataset)) -%}
-    {%- do adapter.execute('create or replace temporary table sample_evidence as ' ~ assay.clues_query(dataset)) -%}
+    {%- do adapter.execute('create or replace temporary table sample_evidence as ' ~ assay.clues_query(whole)) -%}
     {%- if assay.fetch('from sample_evidence where is_data and column_name is null limit 1') -%}
-        {%- do adapter.execute('insert into sample_evidence ' ~ assay.totals_query(dataset)) -%}
+        {%- do adapter.execute('create or replace temporary table sample_spellings as ' ~ assay.spellings_query(whole)) -%}
+        {%- do adapter.execute('insert into sample_evidence ' ~ assay.totals_query(whole)) -%}
     {%- endif -%}
+    {%- do adapter.execute('create or replace temporary ' ~ ('table' if keeps_rows else 'view') ~ ' sample_rows as with '
+        ~ assay.typed_steps(dataset) ~ ' select * exclude (_batch, _delivery, _source_row, _row_fault) from typed'
+        ~ ' where _row_fault is null and _source_row <> ' ~ units_row) -%}
     {%- set counts -%}
-with {{ assay.typed_steps(dataset) }}
 select
     count(*) as _rows,
     {%- for column in dataset.columns if column.family != 'text' %}
@@ -56,8 +70,7 @@ select
         'lowest': min({{ column.sql }})::varchar, 'highest': max({{ column.sql }})::varchar
     } as {{ column.sql }},
     {%- endfor %}
-from typed
-where _row_fault is null and _source_row <> {{ units_row }}
+from sample_rows
     {%- endset -%}
     {%- set examples -%}
 select column_name, min(trim(spelling), 3) as texts
@@ -72,20 +85,6 @@ group by column_name
         'not_data': sample_objects('select _source_row, finding from sample_evidence where not is_data'),
     }) -%}
 {% endmacro %}
-
-
-{#- Statements that make the table `sample_rows`: every record, typed. -#}
-{% macro type_sample(file, columns) -%}
-    {%- set dataset = sample_dataset(file, columns) -%}
-create temporary table sample_spellings as {{ assay.spellings_query(dataset) }};
-
-create temporary table sample_evidence as {{ assay.clues_query(dataset) }}
-limit 0;
-
-create temporary table sample_rows as
-with {{ assay.typed_steps(dataset) }}
-select _source_row, _row_fault as _parse_error, {{ dataset.columns | map(attribute='sql') | join(', ') }} from typed;
-{%- endmacro %}
 
 
 {#- Each row of a query as an object, with only the types that JSON has. -#}

@@ -3,11 +3,14 @@
     that cannot be a number or a date: the package's macros/values decides what is one.
 -#}
 
-{#- Lists of evidence, each with at most one object for a column. `blanks` is a pattern for words that may mean missing. -#}
-{% macro survey_sample(file, is_data, names, blanks, zones) %}
-    {%- do sample_cells('(from ' ~ sample_records(file) ~ ' where ' ~ is_data ~ ')', names) -%}
-    {%- do adapter.execute('create temporary table sorted as ' ~ sorted_cells(blanks)) -%}
-    {%- do adapter.execute('drop table cells') -%}
+{#- Lists of evidence about `cells`, each with at most one object for a column. `blanks` is a pattern for words that may mean missing. -#}
+{% macro survey_sample(file, blanks, zones) %}
+    {%- set sorted = 'from (' ~ sorted_cells(blanks) ~ ')' -%}
+    {%- do adapter.execute('create or replace temporary table sorted as ' ~ sorted ~ ' where not is_text') -%}
+    {#- Plain text, which may be millions of ids, is evidence only in a column that is mostly something else. -#}
+    {%- set mixed = assay.fetch('select col from sorted group by col having sum(n) * 2 > (select sum(n) from cells where col = 0)') -%}
+    {%- do adapter.execute('insert into sorted ' ~ sorted ~ " where is_text and spelling >= 'A' and col in ("
+        ~ mixed | join(', ', 'col') ~ ')') if mixed -%}
     {%- do return({
         'texts': sample_objects(text_evidence()),
         'numbers': number_evidence(),
@@ -17,10 +20,11 @@
 {% endmacro %}
 
 
-{#- A table of each column's distinct texts, with `n` rows for each, of which the format `typed` some. -#}
-{% macro sample_cells(records, names) %}
+{#- The table `cells`: each column's distinct texts, with `n` rows for each, of which the format `typed` some. -#}
+{% macro sample_cells(file, is_data) %}
+    {%- set records = '(from ' ~ sample_records(file) ~ ' where ' ~ is_data ~ ')' -%}
     {%- do adapter.execute('create or replace temporary table cells (col integer, text varchar, n bigint, typed bigint)') -%}
-    {%- for name in names -%}
+    {%- for name in file.names -%}
         {%- set sql -%}
 insert into cells
 with tidied as materialized (
@@ -79,6 +83,12 @@ select * from (
     {%- set months = assay.month_names() | map('truncate', 3, true, '', 0) | join('|') -%}
     {%- set number = sample_column('double') -%}
     {%- set side = '(?:' ~ assay.sides(number).all | join('|') ~ ')' -%}
+    {%- set patterns = {
+        'sided': '(?i)^(?:' ~ side ~ '[^a-z].*[.,][0-9]{2}.*|.*[^a-z]' ~ side ~ '[.]?[)]?)$',
+        'number': '^' ~ filler ~ '(?:[0-9.][eE][-+]?[0-9]' ~ filler ~ ')?$',
+        'time': '(?i)^(?:[a-z]{3,9}[., ]+)?(?:[0-9]{8}(?:$|[ t])|[0-9]{4}[年년]|(?:[0-9]{1,4}[a-z]{0,2}[-./, ]*)?(?:' ~ months
+            ~ ')[a-z]*[-./, ]*[0-9]|[0-9]{1,4}[a-z]{0,2}[-./, ]+[0-9]{1,2}[a-z]{0,2}[-./, ]+[0-9])',
+    } -%}
 with
 
 narrowed as (
@@ -92,8 +102,11 @@ kinds as (
 
     select
         *,
+        -- It starts with a letter and has a digit, and cannot be a number or a time.
+        if(text >= 'A', not {{ assay.matches('text', '^[^0-9]*$|(?:' ~ patterns.values() | join(')|(?:') ~ ')') }}, false) as is_text,
         case
             when text is null then 'empty'
+            when is_text then 'text'
             when not regexp_matches(text, '[0-9]') then if(
                 strlen(text) < 60 and (lower(text) in ({{ assay.literals(assay.usual_null_words()) | join(', ') }}) or {{ assay.matches('text', blanks) }}),
                 'blank', 'word'
@@ -114,7 +127,7 @@ parted as (
 
     select
         *,
-        case when kind = 'other' and {{ assay.matches('text', '(?i)^(?:' ~ side ~ '[^a-z].*[.,][0-9]{2}.*|.*[^a-z]' ~ side ~ '[.]?[)]?)$') }}
+        case when kind = 'other' and {{ assay.matches('text', patterns.sided) }}
             then {{ assay.side_and_amount(number, 'text') }} end as parts
     from kinds
 
@@ -129,12 +142,10 @@ sided as (
 
 select
     * exclude (parts, word),
-    case when kind = 'other' then {{ assay.matches('coalesce(amount, text)', '^' ~ filler ~ '(?:[0-9.][eE][-+]?[0-9]' ~ filler ~ ')?$') }} end as may_be_number,
+    case when kind = 'other' then {{ assay.matches('coalesce(amount, text)', patterns.number) }} end as may_be_number,
     case
         when kind = 'number' then strlen(text) = 8 and text[:2] in ('19', '20')
-        when kind = 'other' then {{ assay.matches('text',
-            '(?i)^(?:[a-z]{3,9}[., ]+)?(?:[0-9]{8}(?:$|[ t])|[0-9]{4}[年년]|(?:[0-9]{1,4}[a-z]{0,2}[-./, ]*)?(?:' ~ months
-            ~ ')[a-z]*[-./, ]*[0-9]|[0-9]{1,4}[a-z]{0,2}[-./, ]+[0-9]{1,2}[a-z]{0,2}[-./, ]+[0-9])') }}
+        when kind = 'other' then {{ assay.matches('text', patterns.time) }}
     end as may_be_time
 from (select *, case when side_word is not null then trim(substr(parts, strpos(parts, '|') + 1)) end as amount from sided)
 {%- endmacro %}
@@ -151,20 +162,25 @@ select
     }) filter (kind = 'blank'), []) as blanks,
     count(*) filter (kind = 'word') as words,
     coalesce(sum(n) filter (kind = 'word'), 0) as word_rows,
-    count(text) as "distinct",
-    min(text) filter (case when kind = 'other' and not may_be_time and (not may_be_number or contains(text, '-'))
-        then {{ assay.matches('text', code) }} end) as code,
-    coalesce(min_by({'text': spelling, 'n': n}, (-n, spelling), 12) filter (text is not null), []) as commonest
-from sorted
+    count(*) filter (case when is_text or kind = 'other' and not may_be_time and (not may_be_number or contains(text, '-'))
+        then {{ assay.matches('text', code) }} end) > 0 as has_codes,
+    any_value("distinct") as "distinct",
+    any_value(commonest) as commonest
+from (
+    select col, count(text) as "distinct", coalesce(min_by({'text': text, 'n': n}, (-n, text), 12) filter (text is not null), []) as commonest
+    from cells
+    group by col
+)
+left join (from sorted where kind in ('empty', 'blank', 'word', 'text', 'other')) using (col)
 group by col
 {%- endmacro %}
 
 
 {% macro number_evidence() %}
-    {%- do adapter.execute('create temporary table spelt as select col, coalesce(amount, text) as text, n - typed as n, side_word, sorted.text as example,'
+    {%- do adapter.execute('create or replace temporary table spelt as select col, coalesce(amount, text) as text, n - typed as n, side_word, sorted.text as example,'
         ~ ' nullif(regexp_extract(coalesce(amount, sorted.text), '
         ~ assay.literal(assay.currency_pattern()) ~ "), '') as currency from sorted where may_be_number and n > typed") -%}
-    {%- do adapter.execute('create temporary table signs as select col, max_by(currency, (n, currency)) as currency'
+    {%- do adapter.execute('create or replace temporary table signs as select col, max_by(currency, (n, currency)) as currency'
         ~ ' from (select col, currency, sum(n) as n from spelt where currency is not null group by all) group by col') -%}
     {%- set parts = [
         "select col, text, n - typed as n, null::varchar as side_word, text as example, text as number, 'plain' as origin"
@@ -178,7 +194,7 @@ group by col
         {%- set source = 'select ' ~ kept ~ ' from spelt left join signs using (col) where signs.currency is not distinct from '
             ~ assay.literal(found.currency) -%}
         {%- set read = sample_read(source, sample_column('double', settings), 'loose') -%}
-        {%- do adapter.execute('create temporary table spelt_' ~ loop.index ~ ' as ' ~ read) -%}
+        {%- do adapter.execute('create or replace temporary table spelt_' ~ loop.index ~ ' as ' ~ read) -%}
         {%- do parts.append('select ' ~ kept ~ ", coalesce(loose_outcome, regexp_extract(text, '-?[0-9.]+$')), 'spelt' from spelt_" ~ loop.index
             ~ " where loose is not null or loose_outcome = '_ambiguous'") -%}
         {#- A decimal keeps digits that a double would not. -#}
@@ -286,7 +302,7 @@ group by col
     {%- set orders = ['dmy', 'mdy', 'ymd'] -%}
     {%- set zone_name = assay.literal('(?i)(:[0-9]{2}(?: *[ap][.]?m[.]?)?) *[(]?(' ~ assay.zone_name_pattern() ~ ')[)]?$') -%}
     {%- set alike -%}
-create temporary table moments as
+create or replace temporary table moments as
 select
     col,
     regexp_replace(alike, {{ zone_name }}, '\1') as text,

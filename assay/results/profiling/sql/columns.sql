@@ -2,11 +2,15 @@
 {% from "parts.sql" import named_facts %}
 
 {#- The facts of columns of one type. See queries.py. -#}
-{% macro column_facts(rows, columns, readings, is_athena) -%}
+{% macro column_facts(rows, columns, readings, texts, is_athena) -%}
     {%- set family = columns[0].family -%}
+{%- if texts and family == 'text' -%}
+with counts as not materialized (from ({{ texts }}) where col in ({{ columns | join(', ', 'number') }})),
+{%- else -%}
 with counts as (
     {{ (athena_counts if is_athena else duckdb_counts)(rows, columns) | indent(4) }}
 ),
+{%- endif %}
 tallies as (
     select
         col,

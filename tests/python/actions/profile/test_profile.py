@@ -67,6 +67,19 @@ def test_a_file_is_read_as_a_dataset_would_be(profile):
     assert "Left out: 1 row that is not data, such as totals (row 68)." in profile.notes
 
 
+def test_a_subtotal_far_from_the_ends_of_a_long_file_is_left_out(tmp_path):
+    half = [f"A{n % 7},{'yes' if n % 2 else 'no'},2" for n in range(260_000)]
+    lines = ["code,paid,amount", *half, "Z9,Subtotal,520000", *half]
+    (path := tmp_path / "long.csv").write_text("\n".join(lines))
+    with activity() as doing:
+        found = profile_file(path, Options(), doing)
+    assert [(c.type, c.count, c.distinct) for c in found.columns] == [
+        ("varchar", 520_000, 7),
+        ("boolean", 520_000, 2),
+        ("decimal(18, 4)", 520_000, 1),
+    ]
+
+
 def test_an_ambiguous_column_stays_text_until_a_flag_settles_it(profile, awkward, tmp_path):
     assert profile.columns[2].type == "varchar"
     assert "--date-order day=dmy or --date-order day=mdy" in profile.notes[-1]
