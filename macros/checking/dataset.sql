@@ -112,7 +112,7 @@
         {%- do texts.append(macro.macro_sql) -%}
     {%- endfor -%}
     {%- set code = modules.re.sub('(?s:[{]#.*?#[}])|(?m:^ *--.*$)', '', texts | join('\n')).split() | join(' ') -%}
-    {%- set settings, stored = [], [dataset.is_snapshot] + ['_shelf'] * assay.dialect().pays_for_scans -%}
+    {%- set settings, stored = [], [dataset.is_snapshot] + ['shelves'] * assay.dialect().pays_for_scans -%}
     {%- for name in ['columns', 'key', 'order_by', 'on_duplicate', 'on_resend', 'on_overlap', 'likely_key', 'is_snapshot', 'max_removed',
         'max_rejected', 'file_date', 'all_rules'] -%}
         {%- do settings.append(dataset[name]) -%}

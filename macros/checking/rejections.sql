@@ -1,7 +1,8 @@
 {#- The table `rejections_<dataset>`: the text of each invalid arrival, and its faults in words. -#}
 {% macro rejections_query(dataset, deliveries) -%}
     {%- set sql = assay.dialect() -%}
-    {%- set missing, texts = [], [] -%}
+    {%- set names = ['_batch', '_delivery', '_source_row'] + ['_shelf'] * sql.pays_for_scans -%}
+    {%- set missing, texts, kept = [], [], names + dataset.columns | map(attribute='sql') | list + ['_raw_record'] -%}
     {%- for column in dataset.columns -%}
         {%- do missing.append(column.sql ~ ' is null') -%}
         {%- do texts.append('invalid.' ~ column.sql) -%}
@@ -11,9 +12,9 @@ with
 invalid as (
 
     select
-        arrivals._batch,
-        arrivals._delivery,
-        arrivals._source_row,
+        {%- for name in names %}
+        arrivals.{{ name }},
+        {%- endfor %}
         {%- for column in dataset.columns %}
         {{ 'verdicts.' ~ column.sql ~ ', _' ~ column.name ~ '_result' if column.expression else 'arrivals.' ~ column.sql }},
         {%- endfor %}
@@ -42,7 +43,7 @@ invalid as (
 ),
 
 -- Each rule's column, and what it says of a value that is there and can be read.
-rules (rule, place, complaint, note) as (
+rules (_rule, _place, _complaint, _note) as (
 
     values
         {%- for rule in dataset.rules if rule.action != 'warn' %}
@@ -60,32 +61,26 @@ rules (rule, place, complaint, note) as (
 faults as (
 
     select
-        invalid._batch,
-        invalid._source_row,
-        {{ assay.array_of(assay.literals(dataset.columns | map(attribute='name'))) }}[nullif(rules.place, 0)] as column_name,
-        {{ assay.array_of(texts) }}[nullif(rules.place, 0)] as spelling,
-        _typed,
-        _is_missing[nullif(rules.place, 0)] as is_missing,
-        case rules.rule
-            when 'row_is_data' then 'is not data'
-            when 'row_is_well_formed' then _parse_error || ': ' || {{ assay.excerpt('_raw_record', 500) }}
-            {%- for rule in dataset.rules if rule.action != 'warn' and rule.complaint.quoted %}
-            when {{ assay.literal(rule.name) }} then rules.complaint || {{ assay.quoted_values(rule.complaint.quoted) }}
-            {%- endfor %}
-            else rules.complaint
-        end as complaint,
-        {%- for column in dataset.columns if column.expression %}
-        {{ 'case' if loop.first }}
-            when rules.place = {{ column.number }} and {{ sql.contains.format('_failure_reasons', "'" ~ column.name ~ "_is_readable'") }}
+        invalid.*,
+        {{ assay.array_of(assay.literals(dataset.columns | map(attribute='name'))) }}[nullif(_place, 0)] as _column,
+        {{ assay.array_of(texts) }}[nullif(_place, 0)] as _spelling,
+        case
+            {%- for column in dataset.columns if column.expression %}
+            when _place = {{ column.number }} and {{ sql.contains.format('_failure_reasons', "'" ~ column.name ~ "_is_readable'") }}
                 then {{ assay.derived_complaint(column) }} || {{ assay.quoted_values(column.inputs[:5]) }}
-        {{ 'end as derived_complaint,' if loop.last }}
-        {%- else %}
-        cast(null as varchar) as derived_complaint,
-        {%- endfor %}
-        rules.note
+            {%- endfor %}
+            when _is_missing[nullif(_place, 0)] then 'is missing'
+            when _rule = 'row_is_data' then 'is not data'
+            when _rule = 'row_is_well_formed' then _parse_error || ': ' || {{ assay.excerpt('_raw_record', 500) }}
+            {%- for rule in dataset.rules if rule.action != 'warn' and rule.complaint.quoted %}
+            when _rule = {{ assay.literal(rule.name) }} then _complaint || {{ assay.quoted_values(rule.complaint.quoted) }}
+            {%- endfor %}
+            else _complaint
+        end as _complaint,
+        _note
     from invalid
-    cross join unnest(_failure_reasons) as broken (_rule)
-    inner join rules on rules.rule = broken._rule
+    cross join unnest(_failure_reasons) as broken (_broken)
+    inner join rules on _rule = _broken
 
 ),
 
@@ -93,15 +88,13 @@ faults as (
 worded as (
 
     select
-        faults._batch,
-        faults._source_row,
-        coalesce(faults.column_name, 'the row') || coalesce(' "' || nullif({{ assay.excerpt('faults.spelling') }}, '') || '" ', ' ')
-            || coalesce(spellings.complaint, derived_complaint, if(is_missing, 'is missing', faults.complaint))
-            || coalesce(': it is ' || not_data.words, note) as words
+        faults.*,
+        coalesce(_column, 'the row') || coalesce(' "' || nullif({{ assay.excerpt('_spelling') }}, '') || '" ', ' ')
+            || coalesce(spellings.complaint, _complaint) || coalesce(': it is ' || not_data.words, _note) as _words
     from faults
     left join {{ dataset.spellings }} as spellings
-        on spellings._batch = faults._batch and spellings.column_name = faults.column_name and spellings.spelling = faults.spelling
-        and spellings.is_typed = {{ assay.is_typed_among(dataset.file_columns, 'faults.column_name') }}
+        on spellings._batch = faults._batch and spellings.column_name = _column and spellings.spelling = _spelling
+        and spellings.is_typed = {{ assay.is_typed_among(dataset.file_columns, '_column') }}
     left join (
         select _batch, _source_row, case finding
             {%- for code, finding in assay.findings().items() if finding.row_is %}
@@ -112,27 +105,17 @@ worded as (
         where not is_data
     ) as not_data on not_data._batch = faults._batch and not_data._source_row = faults._source_row
 
-),
-
-reasons as (
-
-    select
-        _batch,
-        _source_row,
-        if(count(*) = 1, min(words), {{ sql.join.format('array_sort(array_distinct(array_agg(words)))', "'; '") }}) as failure_reason
-    from worded
-    group by _batch, _source_row
-
 )
 
+-- Most rows have one fault, and need no list of words.
+{%- set all_words = 'array_agg(_words) filter (where ' ~ sql.size.format('_failure_reasons') ~ ' > 1)' %}
 select
-    {{ assay.wrapped(['_batch', '_delivery', '_source_row'] + texts, ', ', 4) }},
-    _raw_record,
+    {{ assay.wrapped(kept, ', ', 4) }},
     _failure_reasons as failure_reasons,
-    reasons.failure_reason,
+    if(count(*) = 1, min(_words), {{ sql.join.format('array_sort(array_distinct(' ~ all_words ~ '))', "'; '") }}) as failure_reason,
     _warnings
-from invalid
-inner join reasons using (_batch, _source_row)
+from worded
+group by {{ assay.wrapped(kept + ['_failure_reasons', '_warnings'], ', ', 4) }}
 {%- endmacro %}
 
 

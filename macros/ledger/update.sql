@@ -12,7 +12,7 @@
         {%- set own = dict(group[0].variant, verdicts=work.verdicts, rejections=work.rejections, beside=work.beside) if group and group[0].variant else work -%}
         {%- do assay.judge(own, plan.run, group) -%}
         {%- do assay.leave_out_erased(own, plan, changes, group) if plan.has_erasures and group -%}
-        {%- do assay.append('word the reasons', own.rejections, assay.rejections_query(own, group)) -%}
+        {%- do assay.append('word the reasons', own.rejections, assay.rejections_query(own, group), partition_by='_shelf') -%}
         {%- for job, sql in (assay.result_queries(own, group) if group else []) -%}
             {%- do assay.stage(job, changes, assay.result_columns(), sql) -%}
         {%- endfor -%}

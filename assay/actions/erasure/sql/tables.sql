@@ -13,5 +13,7 @@
 {%- for role in ['verdicts', 'rejections', 'spellings', 'evidence', 'selections'] -%}
     {%- do tables.update({dataset[role].identifier: {'rows': assay.is_committed(dataset)}}) -%}
 {%- endfor -%}
-{%- do tables[dataset.verdicts.identifier].update(partition='_shelf') -%}
+{%- for table in [dataset.verdicts, dataset.rejections] -%}
+    {%- do tables[table.identifier].update(partition='_shelf') -%}
+{%- endfor -%}
 {{ tojson(tables) }}
