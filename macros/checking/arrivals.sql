@@ -4,8 +4,11 @@
 -#}
 {% macro arrivals_query(dataset, deliveries) -%}
     {%- set present = (deliveries | map(attribute='columns') | unique | join(',')).split(',') | unique | select | list -%}
-    {%- set undeclared = present | reject('in', dataset.columns | map(attribute='name') | list) | list -%}
-    {%- set texts = [] -%}
+    {%- set others, texts = [], [] -%}
+    {%- for name in present | reject('in', dataset.columns | map(attribute='name') | list) -%}
+        {#- Enough to tell a total by. Joining cells of a megabyte would take gigabytes. -#}
+        {%- do others.append('substr(' ~ assay.identifier(name) ~ ', 1, 2000)') -%}
+    {%- endfor -%}
     {%- for column in dataset.file_columns -%}
         {#- A CSV from `assay rejects` has an apostrophe before any text that a spreadsheet would run. -#}
         {%- do texts.append('cast(null as varchar)' if column.name not in present else column.sql if 'failure_reason' not in present
@@ -31,7 +34,7 @@ select
     {%- for column, text in zip(dataset.file_columns, texts) %}
     {{ "if(_landed_at >= timestamp '{}', {}, null)".format(column.since, text) if column.since else text }} as {{ column.sql }},
     {%- endfor %}
-    {{ assay.joined(assay.identifiers(undeclared), "'|'") if undeclared else 'cast(null as varchar)' }} as _undeclared
+    {{ assay.joined(others, "'|'") if others else 'cast(null as varchar)' }} as _undeclared
 from {{ assay.bronze_rows(dataset, deliveries) }} as records
 inner join (
     values
@@ -47,7 +50,8 @@ inner join (
 
 {#-
     Athena would mix the rows of one statement in its files, and then read them all to find one delivery's. So
-    verdicts are partitioned by shelf: a run of deliveries with half a million rows or more. A statement may write 100.
+    verdicts and rejections are partitioned by shelf: a run of deliveries with half a million rows or more.
+    A statement may write 100.
 -#}
 {% macro shelves(deliveries) %}
     {%- set size, rows, shelves = [500000, deliveries | sum(attribute='rows_read') // 64] | max, namespace(before=0), [] -%}
