@@ -1,5 +1,6 @@
 """What a run did to a dataset."""
 
+import json
 from dataclasses import dataclass
 
 from assay.dbt.dataset import Dataset
@@ -60,7 +61,7 @@ def _latest_rejections(warehouse: Warehouse, dataset: Dataset, this_run: Figures
             count(*) as size,
             min(failure_reason) as example,
             min(failure_reason) < max(failure_reason) as varies,
-            failure_reasons as rules
+            cast(failure_reasons as json) as rules
         from {dataset.tables["rejections"]}
         where failure_reasons[1] <> '{NOT_DATA}' and _batch >= {this_run.deliveries[0].batch}
             and _batch in (
@@ -69,7 +70,8 @@ def _latest_rejections(warehouse: Warehouse, dataset: Dataset, this_run: Figures
         group by failure_reasons
         order by 1 desc, 2
     """
-    groups = [Group(**row) for row in fetch(warehouse, sql)]
+    # Athena would be asked twice for an array.
+    groups = [Group(**row | {"rules": json.loads(row["rules"])}) for row in fetch(warehouse, sql)]
     if conflicts := this_run.rows("in_conflict"):
         words = f"another row has the same {' and '.join(dataset.key)}, and conflicts with it"
         groups.append(Group(conflicts, words, False, [dataset.key_rule]))
