@@ -162,6 +162,7 @@ macros:
   - {name: fault, config: *internal}
   - {name: feed_settings, config: *internal}
   - {name: fetch, config: *internal}
+  - {name: fetch_many, config: *internal}
   - {name: file_date_shape, config: *internal}
   - {name: file_day, config: *internal}
   - {name: file_freshness_measure, config: *internal}

@@ -22,14 +22,13 @@
     {%- set last = assay.last_built_decision(bronze.decisions, ledger.state) -%}
     {%- set built = assay.decisions_in_force(bronze.deliveries, bronze.decisions | selectattr('sequence', '<=', last)) -%}
     {%- set by_sequence = dict(zip(bronze.deliveries | map(attribute='sequence'), bronze.deliveries)) -%}
-    {%- set losses = [] -%}
+    {%- set losses, moment = [], modules.datetime.datetime.fromisoformat -%}
     {%- for sequence, recorded in ledger.recorded | dictsort -%}
         {%- set delivery = by_sequence.get(sequence) -%}
         {%- set decision = assay.decision_in_words(built[recorded.delivery_id]) if recorded.delivery_id in built else none -%}
         {%- if not delivery -%}
             {%- do losses.append(recorded.delivery_id ~ ' is in ' ~ table ~ ' and no longer in Bronze.' ~ fix) -%}
-        {%- elif delivery.sha256 != recorded.sha256
-            or modules.datetime.datetime.fromisoformat(delivery.landed_at) != recorded.landed_at -%}
+        {%- elif delivery.sha256 != recorded.sha256 or moment(delivery.landed_at) != moment(recorded.landed_at | string) -%}
             {%- do losses.append('{} is in {}, and Bronze now has another delivery with that id: {}, landed at {} UTC.{}'.format(
                 assay.named(recorded), table, delivery.source_file, delivery.landed_at[:19], fix)) -%}
         {%- elif decision != recorded.decision -%}

@@ -12,9 +12,8 @@
             {{ assay.dialect().join.format('"columns"', "','") }} as "columns",
             {{ assay.dialect().json_text.format('header') }} as header
         from ({{ assay.bronze_records(dataset, 'manifests') }}) as manifests
-        order by sequence
     {%- endset -%}
-    {%- set deliveries = assay.fetch(sql, 'read the manifests') -%}
+    {%- set deliveries = assay.fetch_many(sql, 'read the manifests') -%}
     {%- set sql -%}
         select
             file, format_version, sequence, delivery_id, sha256, action, is_undo, decided_at,
@@ -32,6 +31,7 @@
                 ~ ' and run with --full-refresh to rebuild without it.') -%}
         {%- endif -%}
     {%- endfor -%}
+    {%- set deliveries = deliveries | sort(attribute='sequence') -%}
     {%- for delivery in deliveries[:1] if not delivery.delivery_id.startswith(dataset.name ~ '-') -%}
         {%- do exceptions.raise_compiler_error('The Bronze of ' ~ dataset.name ~ ' holds ' ~ delivery.delivery_id
             ~ ", another dataset's delivery. Give its folder its old name back; a renamed dataset lands its files afresh.") -%}

@@ -127,7 +127,7 @@ where {{ assay.or_fail('run_now = ' ~ plan.last_run, 'cast(run_now as varchar)',
 {% macro read_ledger(dataset) %}
     {%- set sql = 'select * from ' ~ dataset.ledger ~ " where kind in ('dataset', 'delivery')" if load_relation(dataset.ledger)
         else assay.old_ledger_query(dataset) -%}
-    {%- set rows = assay.fetch(sql, 'read the ledger') if sql else [] -%}
+    {%- set rows = assay.fetch_many(sql, 'read the ledger') if sql else [] -%}
     {%- set state = rows | selectattr('kind', '==', 'dataset') | first | default(none) -%}
     {%- set recorded = rows | selectattr('kind', '==', 'delivery') | list -%}
     {%- set tables = [dataset.verdicts, dataset.rejections, dataset.spellings, dataset.evidence] + ([dataset.versions] if state and state.get('current_run') else []) -%}

@@ -79,14 +79,17 @@
 {#- Gives every delivery its status. `comparisons` keeps what this has queried, for another try. -#}
 {% macro settle_deliveries(dataset, plan, changes, comparisons) %}
     {#- By path, the versions that nothing has replaced, and the zips that were refused; by column, the last published header with a unit; and see copies.sql. -#}
-    {%- set past, first = {'unreplaced': {}, 'zips': {}, 'units': {}, 'originals': {}}, plan.first_change -%}
+    {%- set past, first = {'unreplaced': {}, 'zips': {}, 'units': {}, 'heading': none, 'originals': {}}, plan.first_change -%}
     {%- set ordered = plan.deliveries | sort(attribute='landing,turn') if dataset.is_snapshot else plan.deliveries -%}
     {%- for delivery in ordered if delivery.sequence < first -%}
-        {%- do assay.settle(dataset, delivery, assay.original_of(delivery, past.originals), past) -%}
+        {%- do assay.settle(dataset, delivery, assay.original_of(delivery, past.originals) if delivery.records in past.originals else none, past) -%}
     {%- endfor -%}
 
     {%- set reopened = ordered | selectattr('sequence', '>=', first) | list -%}
-    {%- set comparable = ([] if dataset.is_snapshot else past.unreplaced.values() | sum(start=[])) + reopened -%}
+    {%- set comparable = reopened | list -%}
+    {%- for versions in past.unreplaced.values() if not dataset.is_snapshot -%}
+        {%- do comparable.extend(versions) -%}
+    {%- endfor -%}
     {%- set comparable = comparable | selectattr('state', '==', 'landed') | rejectattr('is_withdrawn') | sort(attribute='sequence') -%}
     {%- set is_current = assay.is_current(dataset, plan) -%}
     {%- for name in ['overlaps', 'repeated_values', 'merged_keys', 'rival_uploads'] if name not in comparisons -%}
@@ -136,9 +139,10 @@
     {%- else -%}
         {%- do assay.give_status(delivery, 'published', {'code': 'released', 'example': delivery.decision} if hold else none) -%}
         {%- do delivery.update(published_at=hold and delivery.released_at or delivery.landed_at) -%}
-        {%- for column, header, _ in assay.header_units(dataset, delivery) -%}
+        {%- for column, header, _ in (assay.header_units(dataset, delivery) if past.heading != [delivery.header, delivery.columns] else []) -%}
             {%- do past.units.update({column.name: header}) -%}
         {%- endfor -%}
+        {%- do past.update(heading=[delivery.header, delivery.columns]) -%}
     {%- endif -%}
     {%- do assay.note_original(delivery, past.originals) if not delivery.duplicate_of -%}
 

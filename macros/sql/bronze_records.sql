@@ -39,7 +39,7 @@
         inner join read_blob({{ assay.local_path(root ~ '/manifests', '/*.json') }}) as manifests
             on parse_filename(manifests.filename, true) = parse_path(files.filename)[-2]
     {%- endset -%}
-    {%- set files = assay.fetch(sql, "list Bronze's files") -%}
+    {%- set files = assay.fetch_many(sql, "list Bronze's files") -%}
     {%- set by_id = dict(zip(files | map(attribute='id'), files)) -%}
     {%- for delivery in deliveries if delivery.state == 'landed' -%}
         {%- set file, path = by_id.get(delivery.delivery_id), root ~ '/rows/' ~ delivery.delivery_id ~ '/rows.parquet' -%}

@@ -21,6 +21,16 @@
 {% endmacro %}
 
 
+{#- The same in no set order, for many rows: dbt is slow to guess each column's type. On DuckDB a time comes as text. -#}
+{% macro fetch_many(sql, job='read') %}
+    {%- if target.type != 'duckdb' -%}
+        {%- do return(assay.fetch(sql, job)) -%}
+    {%- endif -%}
+    {%- set found = assay.fetch("select coalesce(to_json(list(_found)), '[]') as objects from (\n" ~ sql ~ '\n) as _found', job) -%}
+    {%- do return(fromjson(found[0].objects)) -%}
+{% endmacro %}
+
+
 {#- Adds a query's rows to a table, which is made if it is not there. `ids` are columns whose values all differ. -#}
 {% macro append(job, table, sql, ids=[], partition_by=none) %}
     {%- if not load_relation(table) -%}

@@ -40,7 +40,7 @@
     {%- set dataset = sample_dataset(file, columns) -%}
     {%- set ends = '(from {0} where _source_row <= 250000 union all from {0} where _source_row > {1})'.format(
         dataset.arrivals, [250000, file.rows_read - 250000] | max) -%}
-    {%- set rows = sample_objects('with arrivals as ' ~ ends ~ ',\n' ~ assay.screening_steps(dataset)
+    {%- set rows = assay.fetch_many('with arrivals as ' ~ ends ~ ',\n' ~ assay.screening_steps(dataset)
         ~ '\nselect _source_row from sorted where finding is not null order by 1 desc limit 10000') -%}
     {%- do return(rows | map(attribute='_source_row') | sort) -%}
 {% endmacro %}
@@ -78,17 +78,10 @@ from sample_spellings
 where fault is not null and first_row <> {{ units_row }} and first_row not in (select _source_row from sample_evidence where not is_data)
 group by column_name
     {%- endset -%}
-    {%- set examples = sample_objects(examples) -%}
+    {%- set examples = assay.fetch_many(examples) -%}
     {%- do return({
-        'counts': sample_objects(counts)[0],
+        'counts': assay.fetch_many(counts)[0],
         'examples': dict(zip(examples | map(attribute='column_name'), examples | map(attribute='texts'))),
-        'not_data': sample_objects('select _source_row, finding from sample_evidence where not is_data'),
+        'not_data': assay.fetch_many('select _source_row, finding from sample_evidence where not is_data'),
     }) -%}
-{% endmacro %}
-
-
-{#- Each row of a query as an object, with only the types that JSON has. -#}
-{% macro sample_objects(sql) %}
-    {%- set found = assay.fetch("select 'json' || coalesce(to_json(list(_found)), '[]') as objects from (" ~ sql ~ ') as _found') -%}
-    {%- do return(fromjson(found[0].objects[4:]) or []) -%}
 {% endmacro %}

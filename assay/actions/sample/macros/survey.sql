@@ -12,7 +12,7 @@
     {%- do adapter.execute('insert into sorted ' ~ sorted ~ " where is_text and spelling >= 'A' and col in ("
         ~ mixed | join(', ', 'col') ~ ')') if mixed -%}
     {%- do return({
-        'texts': sample_objects(text_evidence()),
+        'texts': assay.fetch_many(text_evidence()),
         'numbers': number_evidence(),
         'times': time_evidence(zones),
         'booleans': boolean_evidence(),
@@ -189,7 +189,7 @@ group by col
             ~ assay.matches('text', '^-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]{1,3})?$') ~ ')',
     ] -%}
     {%- set kept = 'col, text, n, side_word, example' -%}
-    {%- for found in sample_objects('select distinct signs.currency from spelt left join signs using (col)') -%}
+    {%- for found in assay.fetch_many('select distinct signs.currency from spelt left join signs using (col)') -%}
         {%- set settings = {'currency': found.currency} if found.currency else {} -%}
         {%- set source = 'select ' ~ kept ~ ' from spelt left join signs using (col) where signs.currency is not distinct from '
             ~ assay.literal(found.currency) -%}
@@ -293,7 +293,7 @@ left join signs using (col)
 left join twins using (col)
 group by col
     {%- endset -%}
-    {%- do return(sample_objects(sql)) -%}
+    {%- do return(assay.fetch_many(sql)) -%}
 {% endmacro %}
 
 
@@ -370,7 +370,7 @@ from (
 )
 group by col
     {%- endset -%}
-    {%- set found = sample_objects(sql) -%}
+    {%- set found = assay.fetch_many(sql) -%}
     {%- for column in found if column.zone_names -%}
         {%- for zone in zones if not column.zone_names | reject('in', assay.zone_names(zone, 2020) | map('first') | list) | first -%}
             {%- do column.setdefault('zones', []).append(zone) -%}
@@ -382,7 +382,7 @@ group by col
 
 {% macro boolean_evidence() %}
     {%- set short = "select col, text, n, typed from sorted where strlen(text) <= 5 and (kind = 'word' or kind = 'number' and strlen(text) <= 3)" -%}
-    {%- do return(sample_objects(
+    {%- do return(assay.fetch_many(
         'select col, sum(n) as count, count(distinct truth) as truths, count(distinct lower(text[1])) filter (n > typed) as initials from ('
         ~ sample_read(short, sample_column('boolean'), 'truth') ~ ') where truth is not null group by col'
     )) -%}
