@@ -13,7 +13,7 @@
 {#- True where `column` has the id of a changed delivery. -#}
 {% macro is_changed(name, column='_delivery_id') %}
     {%- set changed = assay.changed_deliveries(name) -%}
-    {%- do return('true' if changed is none else assay.among(column, changed | map(attribute='delivery'), "'" ~ name ~ "-{:06d}'")) -%}
+    {%- do return('true' if changed is none else assay.among_ids(column, name, changed | map(attribute='delivery'))) -%}
 {% endmacro %}
 
 

@@ -122,9 +122,9 @@ select * from (
 
 
 {% macro replace_deliveries(dataset, table, sql, sequences) %}
-    {%- set fresh, spelling = assay.over_deliveries(dataset, sql, sequences), "'" ~ dataset.name ~ "-{:06d}'" -%}
+    {%- set fresh = assay.over_deliveries(dataset, sql, sequences) -%}
     {%- if assay.dialect().has_transactions -%}
-        {%- do assay.run('remove the old rows', 'delete from ' ~ table ~ ' where ' ~ assay.among('_delivery_id', sequences, spelling)) -%}
+        {%- do assay.run('remove the old rows', 'delete from ' ~ table ~ ' where ' ~ assay.among_ids('_delivery_id', dataset.name, sequences)) -%}
         {%- do return(assay.run('add the new rows', 'insert into ' ~ table ~ '\n' ~ fresh)) -%}
     {%- endif -%}
     {%- set names = assay.mergeable_columns(table, table) -%}

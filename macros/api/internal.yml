@@ -5,6 +5,7 @@ macros:
   - {name: aggregate_match_measure, config: *internal}
   - {name: all_of_rule, config: *internal}
   - {name: among, config: *internal}
+  - {name: among_ids, config: *internal}
   - {name: anomaly_type, config: *internal}
   - {name: anomaly_widths, config: *internal}
   - {name: anomaly_window, config: *internal}

@@ -23,6 +23,6 @@
 
 
 {% macro athena__bronze_rows(dataset, deliveries) %}
-    {%- set wanted = assay.among('_delivery_id', deliveries | map(attribute='sequence'), "'" ~ dataset.name ~ "-{:06d}'") -%}
+    {%- set wanted = assay.among_ids('_delivery_id', dataset.name, deliveries | map(attribute='sequence')) -%}
     {%- do return('(select * from ' ~ dataset.bronze ~ ' where ' ~ wanted ~ ')') -%}
 {% endmacro %}

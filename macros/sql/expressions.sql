@@ -65,6 +65,12 @@
 {% endmacro %}
 
 
+{#- `column` is the id of one of these deliveries, which are given by number. -#}
+{% macro among_ids(column, dataset_name, sequences) %}
+    {%- do return(assay.among(column, sequences, "'" ~ dataset_name ~ "-{:06d}'")) -%}
+{% endmacro %}
+
+
 {#- `column` is one of these whole numbers. Runs become ranges, to keep the query short. -#}
 {% macro among(column, numbers, spelling='{}') %}
     {%- set runs = [] -%}
