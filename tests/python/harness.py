@@ -104,6 +104,13 @@ class Lab:
         with self.entered():
             return run_assay(*arguments, "--target", self.target)
 
+    def add(self, name, path, *flags, answers=None):
+        """With `answers`, as if at a terminal."""
+        terminal = io.StringIO(answers)
+        terminal.isatty = lambda: answers is not None
+        with self.entered(), mock.patch("sys.stdin", terminal):
+            return run_assay("add", name, str(path), *flags)
+
     def plain_dbt(self, *arguments):
         """The real program, for tests whose subject is plain dbt. It takes seconds to start."""
         program = Path(sys.executable).with_name("dbt")

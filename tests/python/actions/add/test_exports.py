@@ -1,14 +1,12 @@
 """Exports whose header or splitting is awkward, and samples in other formats."""
 
-import io
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
-from unittest import mock
 
 import pytest
 import saved
-from harness import Lab, run_assay
+from harness import Lab
 from landing_harness import cells
 
 from assay.actions.sample.layout import LayoutOptions, find_layout
@@ -40,13 +38,6 @@ def test_the_drafted_settings_read_every_row(name, width, count, place, total, s
     assert sum(Decimal(row[place].replace(",", ".")) for row in rows) == Decimal(total)
 
 
-def add(lab, name, path, *flags, answers=None):
-    terminal = io.StringIO(answers)
-    terminal.isatty = lambda: answers is not None
-    with lab.entered(), mock.patch("sys.stdin", terminal):
-        return run_assay("add", name, str(path), *flags)
-
-
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     return Lab(tmp_path_factory.mktemp("exports"))
@@ -65,22 +56,22 @@ def lab(tmp_path_factory):
     ],
 )
 def test_a_refusal_names_the_cause(lab, name, cause):
-    assert cause in add(lab, "feed", EXPORTS / f"{name}.csv").expect(2).err
+    assert cause in lab.add("feed", EXPORTS / f"{name}.csv").expect(2).err
 
 
 def test_drafted_and_run(lab):
     month = [["Report"], [], *([None, *row] for row in [saved.HEADER, *saved.TABLE])]
     book = saved.workbook({"Shops": [["a", "b"], ["x", 1]], "{{ May }}": month})
     pack = lab.write("pack.zip", saved.zipped({"README.txt": "Hello", "book.xlsx": book}))
-    assert "--sheet Shops\n  --sheet '{{ May }}'" in add(lab, "book", pack).expect(2).err
-    added = add(lab, "book", pack, answers="2\n").expect(0).out
+    assert "--sheet Shops\n  --sheet '{{ May }}'" in lab.add("book", pack).expect(2).err
+    added = lab.add("book", pack, answers="2\n").expect(0).out
     assert 'pack.zip/book.xlsx: 5 rows and 7 columns, in the sheet "{{ May }}"' in added
     lab.deliver(
         "book", "later.json", saved.as_json_object(saved.HEADER, [["9", *saved.TABLE[0][1:]]])
     )
 
     bank = b'14.03.2026^"A \\"B\\""^-33,87\n15.03.2026^Kiosk^-4,50\n'
-    add(lab, "bank", lab.write("bank.txt", bank), "--no-header").expect(0)
+    lab.add("bank", lab.write("bank.txt", bank), "--no-header").expect(0)
     lab.edit("models/book/book.yml", "likely_key:", "on_overlap: add\n          #")
     assert "Left out by `members`: inbox/book/pack.zip/README.txt" in lab.assay("run").expect(0).out
 

@@ -4,13 +4,11 @@ A dataset takes seconds, so the files are pasted side by side, the shorter ones 
 """
 
 import csv
-import io
 from itertools import zip_longest
 from pathlib import Path
-from unittest import mock
 
 import pytest
-from harness import Lab, run_assay
+from harness import Lab
 
 EXPORTS = Path(__file__).parents[2] / "macros" / "exports"
 # By name, a column of one of the files and its values in silver.
@@ -35,13 +33,6 @@ def cells(file, header):
         return [row[header] for row in csv.DictReader(lines)]
 
 
-def add(lab, name, path, *flags, answers=None):
-    terminal = io.StringIO(answers)
-    terminal.isatty = lambda: answers is not None
-    with lab.entered(), mock.patch("sys.stdin", terminal):
-        return run_assay("add", name, str(path), *flags)
-
-
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("spellings")
@@ -49,18 +40,18 @@ def lab(tmp_path_factory):
     columns = [[name, *cells(file, header)] for name, (file, header, _) in COLUMNS.items()]
     with pasted.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(zip_longest(["line", *"abcdefgh"], *columns))
-    lab.refusal = add(lab, "pasted", pasted).expect(2).err
-    add(
-        lab, "pasted", pasted, "--negative", "card=CR", answers="dr\nPST\namerica/los_angeles\n"
+    lab.refusal = lab.add("pasted", pasted).expect(2).err
+    lab.add(
+        "pasted", pasted, "--negative", "card=CR", answers="dr\nPST\namerica/los_angeles\n"
     ).expect(0)
-    asked = add(lab, "pesos", EXPORTS / "dot_thousands_no_cents.csv", answers=",\n").expect(0)
+    asked = lab.add("pesos", EXPORTS / "dot_thousands_no_cents.csv", answers=",\n").expect(0)
     assert "-3.000 is -3000" in asked.err
-    add(lab, "euros", EXPORTS / "other_currency.csv").expect(0)
-    add(lab, "fees", EXPORTS / "whole_fees.csv").expect(0)
+    lab.add("euros", EXPORTS / "other_currency.csv").expect(0)
+    lab.add("fees", EXPORTS / "whole_fees.csv").expect(0)
     lab.deliver("fees", "day2.csv", (EXPORTS / "whole_fees_day2.csv").read_bytes())
     (folder / "serials.csv").write_text(SERIALS)
     flags = ("--serial-dates", "1900", "--serial-dates", "due=1900")
-    add(lab, "serials", folder / "serials.csv", *flags, answers="debit\ndebit\n").expect(0)
+    lab.add("serials", folder / "serials.csv", *flags, answers="debit\ndebit\n").expect(0)
     lab.build()
     return lab
 
