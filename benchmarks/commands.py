@@ -12,6 +12,12 @@ from benchmarks.projects import ASSAY, DBT, new_project
 
 HERE = Path(__file__).parent
 SAMPLE = "../sample/orders-1-0000000000.csv"
+GOLD = "select * from gold_restaurant_metrics"
+
+
+def python(call: str) -> list[str | Path]:
+    return [sys.executable, "-c", f"import assay; assay.{call}"]
+
 
 # In order, in one project.
 COMMANDS: dict[str, list[str | Path]] = {
@@ -19,12 +25,20 @@ COMMANDS: dict[str, list[str | Path]] = {
     "dbt build": [DBT, "build"],
     "land on Spark": [sys.executable, HERE / "land_on_spark.py"],
     "dbt test": [DBT, "test"],
+    "run, nothing new": [ASSAY, "run"],
+    "Python: run": python("run()"),
+    "query": [ASSAY, "query", GOLD],
+    "Python: query": python(f"query({GOLD!r})"),
+    "export": [ASSAY, "export", "../exported"],
     "explain": [ASSAY, "explain", "orders", "O000000001"],
     "rejects": [ASSAY, "rejects", "orders", "--out", "../rejects.csv"],
     "verify": [ASSAY, "verify"],
     "profile a dataset": [ASSAY, "profile", "orders"],
     "report": [ASSAY, "report"],
     "diff": [ASSAY, "diff", "--base", "HEAD"],
+    "withdraw": [ASSAY, "withdraw", "orders-000002"],
+    "Python: profile": python(f"profile({SAMPLE!r})"),
+    "Python: check": python(f"check({SAMPLE!r}, {str(HERE / 'orders.dqdl')!r})"),
     "add": [ASSAY, "add", "sample", SAMPLE],
 }
 # The others read what these two make.

@@ -1,11 +1,10 @@
 """Erasing a person who is in one file, against the first load: `python -m benchmarks.erasure`."""
 
-import argparse
 import tempfile
 from pathlib import Path
 
 from benchmarks.generate import generate
-from benchmarks.measure import Cost, measure, show_growth
+from benchmarks.measure import Cost, at_two_sizes, measure
 from benchmarks.projects import ASSAY, DBT, new_project
 
 
@@ -22,12 +21,5 @@ def costs(rows: int) -> dict[str, Cost]:
         return found | {"1% more": measure([ASSAY, "run"], root)}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000, help="the larger size")
-    rows = parser.parse_args().rows
-    show_growth("erasure", "rows", {size: costs(size) for size in (rows // 10, rows)})
-
-
 if __name__ == "__main__":
-    main()
+    at_two_sizes("Erasure", costs)

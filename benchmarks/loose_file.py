@@ -1,12 +1,11 @@
 """`assay check` and `assay profile FILE`, with their peers: `python -m benchmarks.loose_file`."""
 
-import argparse
 import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.generate import generate
-from benchmarks.measure import Cost, measure, show_growth
+from benchmarks.measure import Cost, at_two_sizes, measure
 from benchmarks.projects import ASSAY
 
 HERE = Path(__file__).parent
@@ -32,12 +31,5 @@ def costs(rows: int) -> dict[str, Cost]:
         }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000, help="the larger size")
-    rows = parser.parse_args().rows
-    show_growth("One file", "rows", {size: costs(size) for size in (rows // 10, rows)})
-
-
 if __name__ == "__main__":
-    main()
+    at_two_sizes("One file", costs)

@@ -1,9 +1,10 @@
 """Timing a whole process."""
 
+import argparse
 import os
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,6 +48,14 @@ def show_growth(title: str, unit: str, costs: dict[int, dict[str, Cost]]) -> Non
         pair = (before[name], after[name])
         both = "".join(f"{cost.seconds:8.1f} s{cost.peak_bytes / 1e9:6.2f} GB" for cost in pair)
         print(f"  {name:<18}{both}{after[name].seconds / before[name].seconds:7.1f}x", flush=True)
+
+
+def at_two_sizes(title: str, costs: Callable[[int], dict[str, Cost]]) -> None:
+    """A benchmark's whole `main`."""
+    parser = argparse.ArgumentParser(description=title)
+    parser.add_argument("--rows", type=int, default=10_000_000, help="the larger size")
+    rows = parser.parse_args().rows
+    show_growth(title, "rows", {size: costs(size) for size in (rows // 10, rows)})
 
 
 def _resident(process: psutil.Process) -> int:
