@@ -42,6 +42,12 @@ class Lines:
             raise self._fault
         return b""
 
+    def take(self) -> bytes:
+        """Use up the next lines, up to twice the limit for one. Empty at the end of the file."""
+        self.skip(len(first := self.peek(MAX_RECORD_BYTES)))
+        self.skip(len(second := self._whole_lines(MAX_RECORD_BYTES)))
+        return first + second
+
     def skip(self, size: int) -> None:
         self._position += size
 

@@ -123,7 +123,7 @@ def _collect(chunks: Iterable[bytes], settings: Settings, spool: IO[bytes]) -> d
                     task = pool.submit(read_lines, block, records.count + 1, [*records.has_value])
                     waiting.append((records, task))
                     records.count += block.count
-                # Until some keys are known, a block is read the slow way.
+                # The keys of one block make the next quicker to read.
                 while len(waiting) > (2 * _THREADS if records.has_value else 0):
                     store(waiting[0][0], waiting.popleft()[1].result())
         except RowRefusal as refusal:
@@ -157,9 +157,7 @@ def _blocks(text: Iterator[bytes], settings: Settings) -> Iterator[_Block]:
     seen = [line for line in seen if not re.fullmatch(AROUND_JSON, line.decode())]
     text = chain([start], text)
     if _is_json_lines(seen) and not _has_records(seen[0].decode(), settings):
-        lines = Lines(text)
-        while block := lines.peek(MAX_RECORD_BYTES):
-            lines.skip(len(block))
+        for block in iter(Lines(text).take, b""):
             if b"\r" in block:
                 block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             yield from _in_parts((), block)
@@ -204,7 +202,9 @@ def _in_parts(key: Key, text: bytes) -> Iterator[_Block]:
     if (block := Block(text)).count <= 4 * _MOST_LINES:
         yield key, block
     else:
-        yield from _joined(key, text.decode().split("\n")[:-1])
+        middle = text.rfind(b"\n", 0, len(text) // 2) + 1 or text.index(b"\n") + 1
+        yield from _in_parts(key, text[:middle])
+        yield from _in_parts(key, text[middle:])
 
 
 def _joined(key: Key, lines: Iterable[str]) -> Iterator[_Block]:

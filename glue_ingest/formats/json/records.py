@@ -65,13 +65,15 @@ def too_deep() -> RowRefusal:
 def read_lines(block: Block, first_row: int, known: Sequence[Key]) -> Columns:
     """`known` has the keys so far, which make it quicker."""
     text, count = block.text, block.count
+    first = text[: text.index(b"\n")]
+    known = known or list(read_one_by_one(first, first_row).texts)
     if known and block.has_only_objects and not (b"\\" in text and b"\\u0000" in text):
         lines = pa.array([text], pa.binary())
-        found = _like_the_first(text[: text.index(b"\n")].decode(), lines, count, known)
+        found = _like_the_first(first.decode(), lines, count, known)
         found = found or _with_quoted_numbers(lines, count, known)
         if found:
             return Columns(first_row, found[0], [found[1]], pa.repeat(_FIRST, count))
-    return _one_by_one(text, first_row)
+    return read_one_by_one(text, first_row)
 
 
 def _like_the_first(line: str, lines: pa.Array, count: int, known: Sequence[Key]) -> _Typed | None:
@@ -167,7 +169,7 @@ def _leaves(key: Key, values: pa.Array) -> Iterator[tuple[Key, pa.Array]]:
         yield key, values
 
 
-def _one_by_one(block: bytes, first_row: int) -> Columns:
+def read_one_by_one(block: bytes, first_row: int) -> Columns:
     lines = block.splitlines()
     texts: dict[Key, list[str | None]] = {}
     kinds: dict[tuple[Key, ...], int] = {}

@@ -6,7 +6,7 @@ import random
 import pytest
 from landing_harness import cells, declare, records, why_refused
 
-from glue_ingest.formats.json.records import Block, read_lines
+from glue_ingest.formats.json.records import Block, read_lines, read_one_by_one
 from glue_ingest.formats.refusal import Refusal
 from glue_ingest.formats.settings import Column
 
@@ -114,6 +114,13 @@ def test_a_key_that_only_the_last_of_many_records_has():
         assert [(r["id"], r["price"]) for r in found[-2:]] == [("29999", ""), ("a", "1.50")]
 
 
+def test_many_short_lines_keep_their_numbers_beside_a_long_one():
+    lines = [json.dumps({"id": "x" * 900_000, "price": 1}), *['{"id":"a"}'] * 70_000, ONE]
+    found = records("\n".join(lines), ITEMS)
+    assert [r["_source_row"] for r in found] == list(range(1, 70_003))
+    assert [r["price"] for r in found if r["price"]] == ["1", "1.50"]
+
+
 def test_arrow_and_the_standard_library_read_alike():
     chance = random.Random(1)
     values = [
@@ -144,8 +151,7 @@ def test_arrow_and_the_standard_library_read_alike():
     ]
     known = [("a",), ("b", "c")]
 
-    def read(block, keys):
-        found = read_lines(Block(block), 1, keys)
+    def cells_of(found):
         texts = {key: column.to_pylist() for key, column in found.texts.items()}
         typed = [found.typed[choice] for choice in found.choices.to_pylist()]
         return found.malformed, [
@@ -157,7 +163,9 @@ def test_arrow_and_the_standard_library_read_alike():
         shapes = ['{"a": %s}', '{"a":%s}', '{"b": {"c": %s}}', '{"b": %s}', '{"a": %s, "a": 1}']
         lines = [chance.choice(shapes) % chance.choice(values) for _ in range(2)]
         block = (chance.choice(["\n", "\n", "\n\n", " "]).join(lines) + "\n").encode()
-        assert read(block, known) == read(block, []), block
+        slow = cells_of(read_one_by_one(block, 1))
+        for keys in (known, []):
+            assert cells_of(read_lines(Block(block), 1, keys)) == slow, block
 
 
 def test_damage_gives_rows_or_a_refusal():
@@ -191,6 +199,6 @@ def test_a_fraction_keeps_the_digits_of_its_own_key():
             for _ in range(chance.randint(1, 3))
         ]
         block = "\n".join([*lines, ""]).encode()
-        slow = read_lines(Block(block), 1, [])
+        slow = read_one_by_one(block, 1)
         quick = read_lines(Block(block), 1, [*slow.texts])
         assert (quick.texts, quick.malformed) == (slow.texts, slow.malformed), block
