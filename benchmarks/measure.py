@@ -5,8 +5,10 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 import psutil
 
@@ -22,22 +24,29 @@ class Cost:
 def measure(command: Sequence[str | Path], folder: Path, allowed: Sequence[int] = (0,)) -> Cost:
     """The wall time, and the most resident memory of the process and its children together."""
     environment = os.environ | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
-    log, peak = folder / "benchmark.log", 0
-    with log.open("w") as output:
+    log, has_ended = folder / "benchmark.log", Event()
+
+    def watch(process: psutil.Process) -> int:
+        peak = 0
+        while not has_ended.wait(_SECONDS_BETWEEN_SAMPLES):
+            peak = max(peak, _resident(process))
+        return peak
+
+    with log.open("w") as output, ThreadPoolExecutor(1) as background:
         start = time.perf_counter()
         process = psutil.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
-        while True:
-            try:
-                code = process.wait(_SECONDS_BETWEEN_SAMPLES)
-                break
-            except psutil.TimeoutExpired:
-                peak = max(peak, _resident(process))
-        seconds = time.perf_counter() - start
+        peak = background.submit(watch, process)
+        try:
+            # With a timeout this would poll, and add up to 40 ms.
+            code = process.wait()
+            seconds = time.perf_counter() - start
+        finally:
+            has_ended.set()
     if code not in allowed:
         raise subprocess.SubprocessError(
             f"{command} exited with {code}:\n{log.read_text()[-3000:]}"
         )
-    return Cost(seconds, peak)
+    return Cost(seconds, peak.result())
 
 
 def show_growth(title: str, unit: str, costs: dict[int, dict[str, Cost]]) -> None:
