@@ -54,5 +54,11 @@ def measure(ask: Callable[[str], Iterable[tuple[Any, ...]]], plan: Plan) -> Prof
     if all(column.distinct < rows for column in columns):
         [(distinct_rows,)] = ask(plan.distinct_rows)
     pairs = zip(combinations(plan.correlated, 2), coefficients, strict=True)
-    correlations = [Correlation(*pair, coefficient(pearson)) for pair, pearson in pairs]
+    correlations = [Correlation(*pair, _within_one(pearson)) for pair, pearson in pairs]
     return Profile(plan.source, rows, rows - distinct_rows, columns, correlations)
+
+
+def _within_one(pearson: float | None) -> float | None:
+    """Rounding can take a perfect correlation just past it."""
+    found = coefficient(pearson)
+    return found and max(-1.0, min(found, 1.0))

@@ -80,6 +80,15 @@ def test_a_subtotal_far_from_the_ends_of_a_long_file_is_left_out(tmp_path):
     ]
 
 
+def test_a_perfect_correlation_is_no_more_than_one(tmp_path):
+    (path := tmp_path / "line.csv").write_text(
+        "t,w\n" + "".join(f"{n},{n * 2}.5\n" for n in range(20))
+    )
+    with activity() as doing:
+        [pair] = profile_file(path, Options(), doing).correlations
+    assert 1 - 1e-12 < pair.pearson <= 1
+
+
 def test_an_ambiguous_column_stays_text_until_a_flag_settles_it(profile, awkward, tmp_path):
     assert profile.columns[2].type == "varchar"
     assert "--date-order day=dmy or --date-order day=mdy" in profile.notes[-1]
