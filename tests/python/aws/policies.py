@@ -181,3 +181,12 @@ def _bucket_statements(bucket):
         return []
     assert all(statement["Principal"] == "*" for statement in policy["Statement"])
     return policy["Statement"]
+
+
+def who_may(stack, action, resources):
+    assert resources
+    return {
+        role.removesuffix("Role")
+        for role in EVERYDAY_ROLES
+        if any(allows(stack.outputs[role], action, each) for each in resources)
+    }
