@@ -139,6 +139,7 @@
     {%- else -%}
         {%- do assay.give_status(delivery, 'published', {'code': 'released', 'example': delivery.decision} if hold else none) -%}
         {%- do delivery.update(published_at=hold and delivery.released_at or delivery.landed_at) -%}
+        {#- Most files have the `heading` of the last one published, whose units are noted already. -#}
         {%- for column, header, _ in (assay.header_units(dataset, delivery) if past.heading != [delivery.header, delivery.columns] else []) -%}
             {%- do past.units.update({column.name: header}) -%}
         {%- endfor -%}
