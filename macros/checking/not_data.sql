@@ -6,7 +6,8 @@
     {%- set total = 'totals?|totaux|totale[ns]?|totaal|totalt|summe|summa|somme|gesamt(summe|betrag)?|insgesamt|razem|итого|всего|[合总小][计計]' -%}
     {%- set before, after = '(^|[|])[^\\p{L}\\p{N}|]*', '[^\\p{L}\\p{N}|]*([|]|$)' -%}
     {%- do return({
-        'sure': before ~ '((grand|sub|sous)[- ]?(' ~ total ~ ')' ~ after ~ '|(' ~ total ~ '|subtotal)( *:| for | of )|(totals|zwischensumme|gesamtsumme)' ~ after ~ ')',
+        'sure': before ~ '((grand|sub|sous)[- ]?(' ~ total ~ ')' ~ after ~ '|(' ~ total ~ '|subtotal) *:' ~ after ~ '|(totals|zwischensumme|gesamtsumme)' ~ after ~ ')',
+        'phrase': before ~ '(' ~ total ~ '|subtotal)( *:| for | of )',
         'bare': before ~ '(' ~ total ~ '|sum|suma|som)( *[(][^|]*[)])?' ~ after,
         'loose': before ~ '((grand |sub-?)?(' ~ total ~ ')[ (]|[^|]* (sub-?)?(total|summe|gesamt)' ~ after ~ ')',
         'hint': total ~ '|sum|som|[-=_]{2}|row|record',
@@ -15,6 +16,7 @@
         'dashes': '^[-=_+| ]*[-=_]{2}[-=_+| ]*$',
         'row_count': '^[|]*[(]?[0-9,]+ (rows?|records?)([(]s[)])?( affected| selected| returned)?[.]?[)]?[|]*$',
         'lone_words': '^[|]*[^|]*\\p{L}[^|]* [^|]*[|]*$',
+        'sentence': '([^ ]+ +){3}[^ ]',
         'note': '^[| *#]*((generated|exported|printed|created|run|downloaded) (on|at|by)|end of |page [0-9]|copyright|©|[\\p{L} ]+: )',
     }) -%}
 {% endmacro %}
@@ -57,7 +59,8 @@ screened as (
 
 ),
 
--- A sure label, such as "Total: East", is never a name. A bare one, "Total", may be, and a loose one, "Total Fitness", often is.
+-- A sure label, such as "Subtotal", is never data. A phrase, "Total for March", may be a remark on an ordinary row.
+-- A bare label, "Total", may be a name, and a loose one, "Total Fitness", often is.
 sorted as (
 
     select
@@ -68,10 +71,15 @@ sorted as (
             when _parse_error = 'is a second header' then 'other_header'
             when {{ assay.matches('line', patterns.dashes) }} then 'dashes'
             when {{ assay.matches('line', patterns.row_count) }} then 'note'
-            {%- for kind in ['sure', 'bare', 'lone', 'loose'] %}
+            {%- for kind in ['sure', 'phrase', 'bare', 'lone', 'loose'] %}
             {%- if kind == 'lone' and columns | length > 1 %}
             when is_near_an_end and {{ assay.matches('line', patterns.lone_words) }}
-                then if(_parse_error is not null or {{ assay.matches('line', patterns.note) }}, 'lone_note', 'lone_words')
+                then if(
+                    {{ assay.matches('line', patterns.note) }}
+                    -- A word or two may be the start of a row that was cut off.
+                    or _parse_error is not null and {{ assay.matches('line', patterns.sentence) }},
+                    'lone_note', 'lone_words'
+                )
             {%- elif kind != 'lone' and dataset.find_totals %}
             when may_be_a_total and {{ assay.matches('line', patterns[kind]) }}
                 then '{{ kind }}_label'

@@ -62,6 +62,32 @@ DATED = {
         [5],
     ),
     "a shop called Total": (f"{SALES} / 2026-03-04,Total,7,55.10", "published", "95.10", []),
+    "that shop, with a round sum above it": (
+        "2026-03-01,Shell,,20 / 2026-03-02,Esso,,30 / 2026-03-03,Total,,50 / 2026-03-04,BP,,41.17",
+        "published",
+        "141.17",
+        [],
+    ),
+    "a round total for each day": (
+        "2026-03-01,A,,20 / 2026-03-01,B,,30 / 2026-03-01,Total,,50 / "
+        "2026-03-02,A,,1 / 2026-03-02,B,,2 / 2026-03-02,Total,,3",
+        "published",
+        "53",
+        [4, 7],
+    ),
+    "a remark": (
+        "2026-03-01,Rent,1,500 / 2026-03-02,Total for March,1,77.31 / 2026-03-03,Gas,1,12.10",
+        "published",
+        "589.41",
+        [],
+    ),
+    "a round sum with no date": (
+        "2026-03-01,A,,10 / 2026-03-02,B,,10 / ,C,,20",
+        "published",
+        "40",
+        [],
+    ),
+    "cut off in a row": (f"{SALES} / 4 Mar", "published", "40", []),
     "one sale like the last": ("2026-03-01,A,1,5 / 2026-03-02,Total,1,5", "published", "10", []),
     "that shop above a total": (
         f"{SALES} / 2026-03-04,Total,3,5.25 / ,Total,10,45.25",
