@@ -482,6 +482,7 @@ macros:
   - {name: version_lines, config: *internal}
   - {name: watch_fields, config: *internal}
   - {name: watch_tables, config: *internal}
+  - {name: whole_file_rules, config: *internal}
   - {name: whole_list, config: *internal}
   - {name: why_not_by_delivery, config: *internal}
   - {name: wide_forms, config: *internal}

@@ -12,11 +12,19 @@
         {%- do assay.refuse(at[0], at[1], '`' ~ setting ~ '` ' ~ problem) -%}
     {%- endfor -%}
     {%- set is_undecided = 'likely_key' in settings and not key and 'on_overlap' not in settings -%}
+    {#- What makes two rows the same. A derived column may differ by its landing, and says more only if it reads part of the file's name. -#}
+    {%- set content = [] -%}
+    {%- for column in columns if not column.expression or '_source_file' in column.expression | lower
+        and column.expression | lower | trim('()" \n') != '_source_file' -%}
+        {%- do content.append(column) -%}
+    {%- endfor -%}
+    {%- set own = content if '_landed_at' in columns | map(attribute='expression') | join | lower else columns -%}
     {%- do return({
         'key': assay.named_columns(at, 'key', key, columns),
         'likely_key': assay.named_columns(at, 'likely_key', [settings.likely_key], columns)[0] if is_undecided else none,
         'order_by': assay.named_columns(at, 'order_by', settings.get('order_by', []), columns),
-        'day': none if key else columns | selectattr('family', '==', 'time') | first | default(none),
+        'content': content,
+        'day': none if key else own | selectattr('family', '==', 'time') | first | default(none),
         'feed': settings.get('feed'),
         'is_snapshot': is_snapshot,
         'file_date': assay.file_date_shape(at, settings.get('file_date', true)),
@@ -35,8 +43,8 @@
         {%- do return(none) -%}
     {%- elif setting is true -%}
         {%- set date = '((?:19|20)[0-9]{2})([-_/]?)(0[1-9]|1[0-2])\\2(0[1-9]|[12][0-9]|3[01])' -%}
-        {%- set time = '(?:[-_./ Tt]?([01][0-9]|2[0-3])([-_.:h]?)([0-5][0-9])(?:\\6([0-5][0-9]))?)?' -%}
-        {%- set shape = {'pattern': date ~ time, 'parts': ['year', '', 'month', 'day', 'hour', '', 'minute', 'second']} -%}
+        {%- set time = '(?:[-_./ Tt]?([01][0-9]|2[0-3])([-_.:h]?)([0-5][0-9])(?:\\6([0-5][0-9]))?(?:[-_\\s]?([ap])m(?![a-z]))?)?' -%}
+        {%- set shape = {'pattern': date ~ time, 'parts': ['year', '', 'month', 'day', 'hour', '', 'minute', 'second', 'half']} -%}
     {%- else -%}
         {%- set shape = assay.format_shape(at, assay.checked_value(at, 'file_date', setting, 'text')) -%}
         {%- if shape.codes | reject('in', 'YymbBdHMSaA') | first or 'year' not in shape.parts or 'month' not in shape.parts -%}

@@ -217,12 +217,28 @@ combined as (
 }) }}
 from combined
 inner join rules on rules.rule = combined.rule
+    {%- set mends = deliveries | selectattr('mends') | map(attribute='sequence') | list %}
+    {%- if mends and assay.whole_file_rules(dataset) %}
+where not ({{ assay.among('delivery', mends) }} and rules.rule in ({{ assay.literals(assay.whole_file_rules(dataset)) | join(', ') }}))
+    {%- endif %}
 {%- endmacro %}
+
+
+{#- The rules that would hold a file of mended rows for being only a few rows of other files. -#}
+{% macro whole_file_rules(dataset) %}
+    {%- set names = [] -%}
+    {%- for rule in dataset.measured if rule.level == 'delivery' -%}
+        {%- for measure in rule.measures if not measure.suits_mends or assay.history_depth(measure) -%}
+            {%- do names.append(rule.name) if rule.name not in names -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {%- do return(names) -%}
+{% endmacro %}
 
 
 {#- What the measures need of earlier deliveries: `figures` for dynamic bounds, and `expected` for anomalies. -#}
 {% macro recalled(dataset, deliveries, first, tables) -%}
-    {%- set landed = deliveries | selectattr('state', '==', 'landed') | rejectattr('duplicate_of') | list -%}
+    {%- set landed = deliveries | selectattr('state', '==', 'landed') | rejectattr('duplicate_of') | rejectattr('mends') | list -%}
     {%- set ended = [] -%}
     {%- for delivery in landed if delivery.status in ['replaced', 'withdrawn'] -%}
         {%- do ended.append((delivery.sequence, delivery.replaced_by if delivery.status == 'replaced' else 0)) -%}

@@ -22,9 +22,13 @@
 {% endmacro %}
 
 
-{#- A copy of rows that are no longer published may be a mistake, or the only way back for them. An empty file is neither. -#}
-{% macro is_duplicate(delivery, original) %}
-    {%- do return(original.status == 'published' or not delivery.rows_read
+{#-
+    A copy of rows that are no longer published may be a mistake, or the only way back for them. An empty file is neither.
+    So may a copy of any but the newest `snapshot`, unless its date says which it is.
+-#}
+{% macro is_duplicate(delivery, original, snapshot) %}
+    {%- set goes_back = snapshot and snapshot.records != delivery.records and not (delivery.file_date or delivery.mends) -%}
+    {%- do return(original.status == 'published' and not goes_back or not delivery.rows_read
         or original.status in ['held', 'refused'] and 'release' not in delivery.in_force) -%}
 {% endmacro %}
 

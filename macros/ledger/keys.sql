@@ -7,12 +7,12 @@
 -#}
 
 {#- The deliveries whose part in comparing rows is not what the ledger has. -#}
-{% macro moved_deliveries(plan) %}
+{% macro moved_deliveries(plan, with_mends=false) %}
     {%- set moved = [] -%}
     {%- for delivery in plan.deliveries -%}
         {%- set recorded = delivery.recorded or {} -%}
         {%- if [delivery.status, recorded.status] | select('in', ['published', 'held']) | first
-            and (delivery.is_pending or delivery.status != recorded.status or delivery.precedence != recorded.precedence) -%}
+            and (delivery.is_pending or delivery.status != recorded.status or delivery.precedence != recorded.precedence or with_mends and delivery.mends) -%}
             {%- do moved.append(delivery) -%}
         {%- endif -%}
     {%- endfor -%}
@@ -22,19 +22,19 @@
 
 {#-
     Stages the keys' outcomes anew for the `moved` deliveries, and returns their numbers. Each snapshot is compared
-    only within itself, before it has a status: snapshots.sql compares them with each other.
+    only within itself, before it has a status: snapshots.sql compares them with each other. `mends` is the table that has those.
 -#}
-{% macro compare_keys(dataset, plan, changes, moved) %}
+{% macro compare_keys(dataset, plan, changes, moved, mends=none) %}
     {%- if moved -%}
         {%- do assay.stage('compare keys', changes, ['kind'] + assay.ledger_kinds().key | list,
-            assay.key_changes(dataset, plan, moved, changes, assay.is_current(dataset, plan)), 'is_removal') -%}
+            assay.key_changes(dataset, plan, moved, changes, mends), 'is_removal') -%}
         {%- do assay.store_conflicts(dataset, plan, changes) -%}
     {%- endif -%}
     {%- do return(moved | map(attribute='sequence') | list) -%}
 {% endmacro %}
 
 
-{% macro key_changes(dataset, plan, moved, changes, is_current) -%}
+{% macro key_changes(dataset, plan, moved, changes, mends) -%}
     {%- set columns = dataset.key | map(attribute='sql') | list -%}
     {%- set key = (columns + ['_delivery'] * dataset.is_snapshot) | join(', ') -%}
     {%- set order_by, versions = [], [] -%}
@@ -58,7 +58,7 @@ with keyed as {{ assay.dialect().inlined }}(
     select
         *,
         {{ assay.dialect().short_hash.format(assay.hash_of(columns + ['_delivery'] * dataset.is_snapshot)) }} as _key,
-        {{ is_current }} and ({{ is_published }} or ({{ is_held }} and not _is_valid)) as _is_shown
+        {{ assay.is_current(dataset, plan) }} and ({{ is_published }} or ({{ is_held }} and not _is_valid)) as _is_shown
     from {{ dataset.verdicts }}
     where _is_data and {{ columns | join(' is not null and ') }} is not null{{ ' and ' ~ is_moved if dataset.is_snapshot }}
     {%- for bound in (assay.key_bounds(dataset, is_moved) if is_small_part else []) %}
@@ -115,6 +115,12 @@ recalled as (
     left join {{ dataset.ledger }} as old
         on old.kind = 'key' and old.delivery = contested._delivery and old.source_row = contested._source_row
         and not {{ assay.among('old.delivery', moved | map(attribute='sequence')) }}
+    {%- endif %}
+    {%- if mends and shown | selectattr('mends') | first %}
+    -- A mend whose fault has gone is no version of its key.
+    left join {{ mends }} as spent
+        on spent.kind = 'mend' and spent.key_outcome is not null and spent.delivery = contested._delivery and spent.source_row = contested._source_row
+    where spent.delivery is null
     {%- endif %}
 
 ),
@@ -246,7 +252,7 @@ inner join {{ dataset.verdicts }} as verdicts on verdicts._batch = records._batc
 
 
 {% macro content_hash(dataset) %}
-    {%- do return(assay.hash_of(dataset.columns | map(attribute='sql') | list)) -%}
+    {%- do return(assay.hash_of(dataset.content | map(attribute='sql') | list)) -%}
 {% endmacro %}
 
 

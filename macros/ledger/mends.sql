@@ -24,7 +24,9 @@
 
 {% macro mends_query(dataset, plan, fixes, related) -%}
     {%- set is_related = assay.is_current(dataset, plan) ~ ' and ' ~ assay.among('_delivery', related | map(attribute='sequence')) -%}
-    {%- set is_shown = assay.among('of_delivery', related | selectattr('status', 'in', ['published', 'held']) | map(attribute='sequence')) -%}
+    {#- With a key, a mended row is an update that needs no other file. Only a resend ends it. -#}
+    {%- set standing = ['published', 'held'] + (['withdrawn'] if dataset.key else []) -%}
+    {%- set is_shown = assay.among('of_delivery', related | selectattr('status', 'in', standing) | map(attribute='sequence')) -%}
     {%- set text = assay.hash_of(dataset.file_columns | map(attribute='sql') | list + ['_raw_record']) -%}
 with
 
@@ -76,12 +78,12 @@ targets as (
     select of_delivery, of_row, origin from origins where origin in (select origin from mends)
 
 )
-{%- if dataset.key %}
+{%- if dataset.is_snapshot %}
 
 select distinct 'mend' as kind, of_delivery as delivery, of_row as source_row, cast(null as varchar) as key_outcome from targets
 {%- else %},
 
--- A row and its mends are versions of one row. The last valid one counts, for as long as the row's own file does.
+-- A row and its mends are versions of one row, which count for as long as a file has that row.{{ ' The last valid one wins.' if not dataset.key }}
 versions as (
 
     select of_delivery as delivery, of_row as source_row, origin, {{ is_shown }} as is_standing, true as is_target from targets
@@ -96,8 +98,10 @@ ranked as (
         versions.*,
         _is_valid and (
             not bool_or(is_standing) over (partition by origin)
+            {%- if not dataset.key %}
             or not (is_target and not bool_or(_is_valid and not is_target) over (partition by origin))
             and row_number() over (partition by origin order by _is_valid and not is_target desc, delivery desc, source_row desc) > 1
+            {%- endif %}
         ) as is_duplicate
     from versions
     inner join (select _delivery, _source_row, _is_valid from {{ dataset.verdicts }} where {{ is_related }}) as verdicts

@@ -24,7 +24,7 @@
 {#-
     By delivery, findings of two kinds, each with its `size` and the earlier deliveries that are its `holders`:
 
-    one holder   it has over `share` of the rows; or with a `day`, on the days that both cover, one file has all the other's
+    one holder   it has over `share` of the rows; or with a `day`, which may have a time, in the span that both cover one file has all the other's
     `copies`     with a `day`: so many rows come that often in this file, and as often as `holders` says in each of those
 -#}
 {% macro shared_with_earlier(dataset, deliveries, first, is_current, content, day, share) %}
@@ -41,7 +41,7 @@ with
 
 contents as {{ sql.inlined }}(
 
-    select _delivery, {{ 'cast(' ~ day.sql ~ ' as date)' if day else 0 }} as day, {{ content }} as content
+    select _delivery, {{ day.sql if day else 0 }} as day, {{ content }} as content
     from {{ dataset.verdicts }}
     where _is_valid and {{ is_current }} and {{ assay.among('_delivery', deliveries | map(attribute='sequence')) }}
 
@@ -196,7 +196,7 @@ order by 1, 4 desc, 2, 3
     {%- set affected = assay.near(published, moved + moved | map(attribute='recorded') | select | list)
         | selectattr('sequence', '>=', moved[0].sequence) | rejectattr('mends') | list if moved else [] -%}
     {%- set compared = assay.near(published, affected) -%}
-    {%- set columns = dataset.columns | map(attribute='sql') | join(', ') -%}
+    {%- set columns = dataset.content | map(attribute='sql') | join(', ') -%}
     {%- set is_affected, sql = assay.among('_delivery', affected | map(attribute='sequence')), assay.dialect() -%}
     {%- set query -%}
 with contents as {{ sql.inlined }}(

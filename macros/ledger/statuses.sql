@@ -79,7 +79,7 @@
 {#- Gives every delivery its status. `comparisons` keeps what this has queried, for another try. -#}
 {% macro settle_deliveries(dataset, plan, changes, comparisons) %}
     {#- By path, the versions that nothing has replaced, and the zips that were refused; by column, the last published header with a unit; and see copies.sql. -#}
-    {%- set past, first = {'unreplaced': {}, 'zips': {}, 'units': {}, 'heading': none, 'originals': {}}, plan.first_change -%}
+    {%- set past, first = {'unreplaced': {}, 'zips': {}, 'units': {}, 'heading': none, 'originals': {}, 'snapshot': none}, plan.first_change -%}
     {%- set ordered = plan.deliveries | sort(attribute='landing,turn') if dataset.is_snapshot else plan.deliveries -%}
     {%- for delivery in ordered if delivery.sequence < first -%}
         {%- do assay.settle(dataset, delivery, assay.original_of(delivery, past.originals) if delivery.records in past.originals else none, past) -%}
@@ -101,7 +101,7 @@
         {%- set original, number = assay.original_of(delivery, past.originals), delivery.sequence -%}
         {%- set versions = past.unreplaced.get(assay.version_group(dataset, delivery), []) -%}
         {%- do delivery.update(rows_added=none, rows_changed=none, rows_removed=none) -%}
-        {%- set is_duplicate = original and assay.is_duplicate(delivery, original) -%}
+        {%- set is_duplicate = original and assay.is_duplicate(delivery, original, past.snapshot) -%}
         {%- do resends.duplicates.append(number) if is_duplicate -%}
         {%- set is_compared = delivery.state == 'landed' and not (delivery.is_withdrawn or is_duplicate) -%}
         {%- set hold = is_compared and (
@@ -123,7 +123,7 @@
 
 
 {% macro settle(dataset, delivery, original, past) %}
-    {%- set is_duplicate = original and assay.is_duplicate(delivery, original) -%}
+    {%- set is_duplicate = original and assay.is_duplicate(delivery, original, past.snapshot) -%}
     {%- set hold = original and tojson(assay.copy_reason('copy', original)) or delivery.own_hold or delivery.rule_hold or delivery.history_hold -%}
     {%- do delivery.update(precedence=delivery.turn, published_at=none, replaced_at=none) -%}
     {#- Bronze of format 1 marked some copies itself. -#}
@@ -144,6 +144,7 @@
             {%- do past.units.update({column.name: header}) -%}
         {%- endfor -%}
         {%- do past.update(heading=[delivery.header, delivery.columns]) -%}
+        {%- do past.update(snapshot=delivery) if dataset.is_snapshot and not delivery.mends and (not past.snapshot or past.snapshot.turn < delivery.turn) -%}
     {%- endif -%}
     {%- do assay.note_original(delivery, past.originals) if not delivery.duplicate_of -%}
 

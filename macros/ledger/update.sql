@@ -26,10 +26,10 @@
     {%- do assay.keep_published_rows(plan) -%}
     {%- set current_run = assay.store_versions(work, plan, changes) if dataset.is_snapshot else none -%}
     {%- set restated = assay.stage_deliveries(dataset, plan, changes, current_run) -%}
-    {%- set rekeyed = rejudged if dataset.is_snapshot
-        else assay.compare_keys(work, plan, changes, assay.moved_deliveries(plan)) if dataset.key
-        else assay.skip_overlaps(work, plan, changes) if dataset.on_overlap == 'skip' else [] -%}
     {%- set has_mends = assay.stage_mends(work, plan, changes, restated) -%}
+    {%- set rekeyed = rejudged if dataset.is_snapshot
+        else assay.compare_keys(work, plan, changes, assay.moved_deliveries(plan, has_mends), changes if has_mends else dataset.ledger) if dataset.key
+        else assay.skip_overlaps(work, plan, changes) if dataset.on_overlap == 'skip' else [] -%}
 
     {%- set obsolete = ['true'] if plan.is_replay else [
         "kind = 'dataset'",

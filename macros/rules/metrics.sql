@@ -38,12 +38,13 @@
     if_empty: its value over no rows, where it has one
     is_exact: floating-point order cannot change it, so it is not rounded
     is_test:  `sql` is true or false, and the rule takes no condition
+    suits_mends: a fixed condition on it means the same for a few rows as for their whole file
 -#}
 {% macro delivery_rule_types() %}
     {%- set any = ['text', 'number', 'time', 'boolean'] -%}
     {%- set statistic = {'source': 'rows', 'families': ['number']} -%}
     {%- set counts = {'source': 'counts', 'arguments': {'columns': 'texts'}, 'is_exact': true} -%}
-    {%- set lengths = {'source': 'rows', 'families': any, 'reads_text': true, 'is_exact': true} -%}
+    {%- set lengths = {'source': 'rows', 'families': any, 'reads_text': true, 'is_exact': true, 'suits_mends': true} -%}
     {%- set file = {'source': 'file', 'is_exact': true} -%}
     {%- set test = dict(file, is_test=true) -%}
     {%- set reference = dict(file, arguments={'to': 'text'}, needs=['to'], action='warn') -%}
@@ -57,8 +58,8 @@
         },
         'min_length': dict(lengths, words='the least length of {}', sql='min(length({0}))'),
         'max_length': dict(lengths, words='the greatest length of {}', sql='max(length({0}))'),
-        'minimum': dict(statistic, words='the minimum of {}', sql='min({0})', is_exact=true),
-        'maximum': dict(statistic, words='the maximum of {}', sql='max({0})', is_exact=true),
+        'minimum': dict(statistic, words='the minimum of {}', sql='min({0})', is_exact=true, suits_mends=true),
+        'maximum': dict(statistic, words='the maximum of {}', sql='max({0})', is_exact=true, suits_mends=true),
         'sum': dict(statistic, words='the sum of {}'),
         'mean': dict(statistic, words='the mean of {}'),
         'standard_deviation': dict(statistic, words='the standard deviation of {}', sql='stddev_pop({0})', is_squared=true),
@@ -74,7 +75,7 @@
             counts, words='the entropy of {}', is_exact=false,
             sql='if(count(copies) = 1, 0, ln(sum(copies)) - sum(copies * ln(copies)) / sum(copies))',
         ),
-        'custom_sql': {'source': 'query', 'arguments': {'sql': 'text'}, 'needs': ['sql'], 'words': "the query's answer"},
+        'custom_sql': {'source': 'query', 'arguments': {'sql': 'text'}, 'needs': ['sql'], 'words': "the query's answer", 'suits_mends': true},
         'row_count_match': reference,
         'schema_match': reference,
         'aggregate_match': {'source': 'rows', 'arguments': {'first': 'text', 'second': 'text'}, 'needs': ['first']},

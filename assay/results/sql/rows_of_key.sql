@@ -51,7 +51,8 @@ select
     found._warnings as warnings
 from found
 inner join {{ dataset.deliveries }} as deliveries on deliveries.batch = found._batch
-left join {{ dataset.ledger }} as shared on shared.kind = 'key' and shared.delivery = deliveries.delivery and shared.source_row = found._source_row
+left join {{ dataset.ledger }} as shared
+    on shared.kind in ('key', 'mend') and shared.key_outcome is not null and shared.delivery = deliveries.delivery and shared.source_row = found._source_row
 {%- if dataset.is_snapshot %}
 left join (select verdicts._delivery, verdicts._source_row {{ assay.accepted_rows(dataset) }}) as kept
     on kept._delivery = deliveries.delivery and kept._source_row = found._source_row

@@ -186,8 +186,13 @@ class _Judgement:
         versions = [d for d in standing if d.path == delivery.path and not is_added]
         others = [d for d in standing if d not in versions]
         original, is_released = self.original(delivery), "release" in delivery.decisions
+        goes_back = (
+            self.rules.is_snapshot
+            and not self.date(delivery)
+            and any(d.records != delivery.records for d in self.having("published")[-1:])
+        )
         if original and (
-            self.status[original] == "published"
+            (self.status[original] == "published" and not goes_back)
             or not delivery.rows
             or (self.status[original] == "held" and not is_released)
         ):

@@ -27,10 +27,15 @@ DATASETS = {
         column("customer", "varchar", rule("exists_in", to="silver_customers", field="id")),
     ],
     "statements": SALE,
-    "tills": SALE,
+    "tills": [
+        column("landed", "timestamp", expression="_landed_at"),
+        column("day", "timestamp"),
+        *SALE[1:],
+    ],
     "fees": [ID, column("paid_on", "date", rule("required")), column("payer")],
     "drafted": [ID, STATE],
 }
+RULES = {"statements": [rule("row_count", at_least=3)]}
 SETTINGS = RECIPES | {"orders": {"key": "id", "max_rejected": 1}, "drafted": {"likely_key": "id"}}
 
 # Two landings. Rows are parted by " / ", and get their dataset's header.
@@ -59,6 +64,7 @@ FIRST = {
         "wed.csv": "2026-03-04,tea,5 / 2026-03-04,bun,6",
         "till.csv": "2026-05-01,coffee,3 / 2026-05-01,pie,4 / "
         "2026-05-01,egg,1,5 / 2026-05-01,jam,1,6",
+        "rolling_a.csv": "2026-06-01 08:09,tea,1 / 2026-06-01 16:21,tea,2",
     },
     "fees": {"uk_1.csv": "F1,03/04/2026,Zoë"},
     "drafted": {"a.csv": "P1,1 / P2,2 / P3,3"},
@@ -76,6 +82,8 @@ SECOND = {
         "upload_a.csv": "V1,a",
         "upload_b.csv": "V1,b",
         "upload_c.csv": "V2,c",
+        "fixed.csv": "R1,first / R2, / R3,first",
+        "unfixed.csv": "S1,first / S2, / S3,first",
     },
     "customers": {
         "c_20260403.csv": "C2,gold / C3, / C4,new / C9,new",
@@ -89,6 +97,7 @@ SECOND = {
     },
     "tills": {
         "week.csv": " / ".join(FIRST["tills"][f"{day}.csv"] for day in ("mon", "tue", "wed")),
+        "rolling_b.csv": "2026-06-01 16:21,tea,2 / 2026-06-01 17:40,tea,3 / 2026-06-02 08:15,tea,4",
         "other_till.csv": "2026-05-01,coffee,3 / 2026-05-01,tea,2 / 2026-05-01,bun,2",
         "till.csv": "2026-05-01,coffee,3 / 2026-05-01,pie,4 / "
         "2026-05-02,a,1 / 2026-05-02,b,1 / 2026-05-02,c,1",
@@ -105,7 +114,7 @@ RANKS = (
 
 def land(lab, files):
     for name, own in files.items():
-        header = ",".join(column["name"] for column in DATASETS[name])
+        header = ",".join(c["name"] for c in DATASETS[name] if c["name"] != "landed")
         for path, rows in own.items():
             text = "no,header\n" if rows is None else "\n".join([header, *rows.split(" / "), ""])
             lab.deliver(name, path, text.encode("cp1252" if path.startswith("us_") else "utf-8"))
@@ -130,9 +139,8 @@ def send_back(lab, name, mend):
 def lab(new_lab):
     lab = new_lab()
     for name, columns in DATASETS.items():
-        lab.define(
-            name, columns, lookups=["silver_customers"] * (name == "orders"), **SETTINGS[name]
-        )
+        lookups = ["silver_customers"] * (name == "orders")
+        lab.define(name, columns, RULES.get(name, ()), lookups, **SETTINGS[name])
     for name, sql in {"sums": SUMS, "ranks": RANKS}.items():
         lab.write(
             f"models/gold/{name}.sql", f"{{{{ config(materialized='assay_incremental') }}}}{sql}"
@@ -191,6 +199,12 @@ def test_overlaps_are_held_and_a_shared_coffee_is_not(lab):
     status, reason = fate(lab, "tills", "till.csv")
     assert status == "held"
     assert reason.startswith("2 of its 5 valid rows are already in tills-000004 (till.csv)")
+
+
+def test_exports_that_overlap_for_part_of_a_day_are_held(lab):
+    status, reason = fate(lab, "tills", "rolling_b.csv")
+    assert status == "held"
+    assert reason.startswith("1 of its 3 valid rows are already in tills-000005 (rolling_a.csv)")
 
 
 def test_a_likely_key_holds_the_first_file_that_repeats_it(lab):
@@ -254,6 +268,9 @@ def test_what_comes_back_is_counted_once_and_read_as_its_own_file_was(lab):
     )
     assert [(row["item"], row["amount"]) for row in sent] == [("egg", "1,5"), ("jam", "1,6")]
     send_back(lab, "fees", lambda row: {"payer": "Al"})
+    send_back(lab, "accounts", lambda row: {"state": "mended"})
+    lab.deliver("accounts", "fixed.csv", "id,state\nR1,resent\nR2,resent\nR3,resent\n")
+    lab.deliver("accounts", "unfixed.csv", "id,state\nS1,resent\nS2,\nS3,resent\n")
     status, reason = fate(lab, "accounts", "day2.csv")
     assert (status, "accounts-000012 (day.csv), which is withdrawn" in reason) == ("held", True)
     lab.decide(lab.deliveries["accounts", "day2.csv"]["delivery_id"], "release")
@@ -264,6 +281,12 @@ def test_what_comes_back_is_counted_once_and_read_as_its_own_file_was(lab):
     assert lab.tuples("select id from silver_accounts where id like 'D_' order by 1") == [
         ("D1",),
         ("D2",),
+    ]
+    assert lab.tuples(
+        "select id, state from silver_accounts where id in ('R2', 'S2') order by 1"
+    ) == [
+        ("R2", "resent"),
+        ("S2", "mended"),
     ]
     assert lab.tuples("select amount from silver_statements where item = 'bun'") == [(7,)]
     assert lab.tuples("select distinct is_resolved from rejected_statements") == [(True,)]

@@ -15,6 +15,9 @@ DATES = {
     "2026/04/03/part-1.csv": "2026-04-03",
     "2026-04-03T14:05:09.csv": "2026-04-03 14:05:09",
     "20260403140509.csv": "2026-04-03 14:05:09",
+    "x 2026-04-03 02.15 PM.csv": "2026-04-03 14:15:00",
+    "x_20260403_1205am.csv": "2026-04-03 00:05:00",
+    "x_20260403_1205_amsterdam.csv": "2026-04-03 12:05:00",
     "2026-04-01_2026-04-07.csv": "2026-04-07",
     "2026-04-01_due_2026-12-31.csv": "2026-04-01",
     "invoice_1202604031.csv": None,
@@ -218,3 +221,34 @@ def test_a_drafted_snapshot_through_the_commands(tmp_path):
         lab.deliver("stock", f"more{n}.csv", "\n".join(["stock_id,units", *rows, f"S21,{n}"]))
     lab.deliver("stock", "more3.csv", "\n".join(["stock_id,units", *rows, "S21,3"]))
     assert "set `feed: snapshot`" in lab.assay("run").expect(0).out
+
+
+def test_a_snapshot_that_goes_back_waits_and_a_mend_lasts_until_its_file_is_corrected(tmp_path):
+    lab = Lab(tmp_path)
+    lab.define("stock", COLUMNS, key="id", feed="snapshot")
+    lab.define("sales", COLUMNS, key="id")
+    for name, rows in {"a": "x,1\ny,1", "b": "x,1\ny,9", "c": "x,1\ny,1", "d": "x,1\ny,9"}.items():
+        lab.deliver("stock", f"{name}.csv", f"id,amount\n{rows}\n")
+    lab.deliver("sales", "all.csv", "id,amount\nx,1\ny,0\nz,7\n")
+    lab.deliver("sales", "back.csv", "id,amount,assay_row\ny,2,sales-000001:3\n")
+
+    def amounts_of_y():
+        lab.land()
+        lab.dbt("build", "--exclude", "no_delivery_waits").expect(0)
+        sql = "select amount from silver_{} where id = 'y'"
+        return [row[0] for name in ("stock", "sales") for row in lab.tuples(sql.format(name))]
+
+    assert amounts_of_y() == [9, 2]
+    assert lab.tuples(
+        "select status from deliveries_stock where delivery > 2 order by delivery"
+    ) == [
+        ("held",),
+        ("duplicate",),
+    ]
+    lab.decide("stock-000004", "withdraw")
+    lab.decide("stock-000003", "release")
+    lab.deliver("sales", "all.csv", "id,amount\nx,100\ny,200\nz,700\n")
+    assert amounts_of_y() == [1, 200]
+    lab.deliver("sales", "late_2020-01-01.csv", "id,amount\nw,5\n")
+    lab.decide("sales-000003", "withdraw")
+    assert amounts_of_y() == [1, 2]
