@@ -4,6 +4,7 @@ import codecs
 import io
 import sys
 import tempfile
+from collections import deque
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
@@ -66,18 +67,24 @@ def _write_text(rejected: Rejected, out: Path | None) -> None:
         text = io.TextIOWrapper(spool, "utf-8", newline="")
         write_csv(rejected.names, rows, text, separator)
         text.detach()
+        try:
+            deque(_encoded(spool, encoding), 0)
+        except UnicodeEncodeError:
+            raise CannotRun(
+                f"{rejected.dataset.name} is read as {encoding}, which cannot spell some of these "
+                "rows. Write a workbook, with --out FILE.xlsx."
+            ) from None
         with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
-            _copy(spool, file, encoding)
+            file.writelines(_encoded(spool, encoding))
+            file.flush()
 
 
-def _copy(spool: IO[bytes], file: IO[bytes], encoding: str) -> None:
-    """Write in the dataset's own encoding, so that the file can be sent straight back in."""
+def _encoded(spool: IO[bytes], encoding: str) -> Iterator[bytes]:
+    """In the dataset's own encoding, so that the file can be sent straight back in."""
     # Excel reads UTF-8 as such only after a BOM, which plain ASCII is better off without.
     if codecs.lookup(encoding).name == "utf-8" and not all(map(bytes.isascii, _blocks(spool))):
         encoding = "utf-8-sig"
-    texts = codecs.iterdecode(_blocks(spool), "utf-8")
-    file.writelines(codecs.iterencode(texts, encoding, errors="replace"))
-    file.flush()
+    return codecs.iterencode(codecs.iterdecode(_blocks(spool), "utf-8"), encoding)
 
 
 def _blocks(spool: IO[bytes]) -> Iterator[bytes]:

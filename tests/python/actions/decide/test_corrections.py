@@ -312,3 +312,14 @@ def test_rejects_uses_semicolons_only_for_a_number_in_doubt(tmp_path):
     lab.build()
     assert lab.assay("rejects", "fees", "--delivery", "day.csv").out.startswith("day,net,")
     assert lab.assay("rejects", "fees", "--delivery", "net.csv").out.startswith("day;net;")
+
+
+def test_rejects_refuses_a_csv_that_would_change_a_cell(tmp_path):
+    lab = Lab(tmp_path)
+    columns = [column("name"), column("size", "integer", rule("required"))]
+    lab.define("shops", columns, encoding="cp1252")
+    lab.deliver("shops", "a.jsonl", '{"name": "\\u0141\\u00f3d\\u017a", "size": "x"}\n')
+    lab.land()
+    lab.dbt("run").expect(0)
+    assert "--out FILE.xlsx" in lab.assay("rejects", "shops", "--out", "back.csv").expect(2).err
+    assert not (lab.root / "back.csv").exists()
