@@ -32,7 +32,8 @@ def choose(nodes: dict[str, Node], datasets: list[str]) -> list[Choice]:
         and node.name not in (*silver, *QUALITY)
         and any(parent in verdicts or parent.endswith(bronze) for parent in node.parents)
     }
-    raw |= {node.name for name in raw for node in built_from(nodes, name)}
+    # A reason can quote a cell. The export takes those out of the dq_ tables alone.
+    raw |= {node.name for name in (*raw, *QUALITY) for node in built_from(nodes, name)}
 
     # The versions of a model share its name, and each has a file.
     uses = Counter(node.name for node in models.values())

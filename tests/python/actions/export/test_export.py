@@ -49,6 +49,7 @@ def shop(lab):
 def lab(new_lab):
     lab = shop(new_lab())
     lab.write("models/gold_faults.sql", "select price from {{ ref('rejected_items') }}")
+    lab.write("models/gold_health.sql", "select reason from {{ ref('dq_rule_results') }}")
     lab.deliver("items", "a.csv", f"id,price,day\n=1+1,1.50,2026-04-03\n007,2,\nx,{CANARY},\n")
     lab.deliver("items", "held.csv", f"id,price,day\ny,{CANARY},\n")
     lab.land()
@@ -57,7 +58,8 @@ def lab(new_lab):
 
 
 def test_parquet_has_the_same_types_on_both_engines_and_no_rejected_row(lab, tmp_path):
-    assert "rejected rows: gold_faults." in lab.assay("export", str(tmp_path)).expect(0).out
+    said = lab.assay("export", str(tmp_path)).expect(0).out
+    assert "rejected rows: gold_faults and gold_health." in said
     tables = read(tmp_path)
     assert list(tables) == ["gold_total", "dq_deliveries", "dq_rule_results", "silver_items"]
     assert tables["gold_total"].to_pylist() == [{"items": 2, "total": Decimal("3.50")}]
