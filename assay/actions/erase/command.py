@@ -25,6 +25,11 @@ from assay.project import Project, open_project
 from assay.project.landing import Arrivals
 from assay.results.answers import RunResult
 
+_NOT_BEGUN = (
+    "these values were not erased, because an earlier erasure in {} is not finished. "
+    "Finish that one, and then give this command again."
+)
+
 
 def erase(
     name: str,
@@ -57,7 +62,9 @@ def erase(
                 outcomes = finish(project, dbt, dataset, plan, doing)
         if column or not plan:
             if Plan.unfinished(bronze):
-                return report_build(project, dbt, datasets, Arrivals(), outcomes)
+                result = report_build(project, dbt, datasets, Arrivals(), outcomes)
+                errors = filter(None, [_NOT_BEGUN.format(name), result.error])
+                return alert(project, replace(result, error="\n".join(errors)))
             with activity() as doing:
                 doing.show("Searching")
                 search = Search(project, dbt, dataset, column)

@@ -14,8 +14,8 @@ with series as (
         delivery,
         delivery_id,
         series,
-        cast(if(series = 1, rows_read, rows_read - rows_rejected) as double)
-            / if(series = 1, 1, nullif(rows_read - rows_not_data, 0)) as metric
+        cast(if(series = 1, rows_read, rows_read - rows_erased - rows_rejected) as double)
+            / if(series = 1, 1, nullif(rows_read - rows_erased - rows_not_data, 0)) as metric
     from (select * from {{ counted }}) as deliveries
     cross join (values (1), (2)) as measures (series)
 

@@ -9,6 +9,10 @@ from harness import Lab, column, rule
 from traces import files_with
 
 from assay.actions.erasure import finishing
+from assay.actions.report.gather import gather
+from assay.dbt.session import DbtSession
+from assay.output.terminal import activity
+from assay.project import open_project
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +52,17 @@ def test_no_trace_is_left_and_nothing_else_changes(lab):
     )
     assert [count for (count,) in erased] == [1, 2, 1, 1, 2, 0, 0, 0, 1, 0]
     lab.assay("verify").expect(0)
+
+
+def test_the_reports_chart_leaves_erased_rows_out_of_the_pass_rate(lab):
+    with lab.entered(), activity() as doing:
+        project = open_project(None)
+        report = gather(project, DbtSession(project, doing), doing, with_profiles=False)
+    counted = [d for facts in report.datasets for d in facts.counted if d.rows_of_data]
+    assert any(d.rows_erased and d.rows_at_fault for d in counted)
+    assert [d.trend["pass_rate"].metric for d in counted] == [
+        d.rows_valid / d.rows_of_data for d in counted
+    ]
 
 
 def test_neither_a_resend_nor_a_rebuild_brings_them_back(lab):
@@ -121,6 +136,9 @@ def test_it_is_not_finished_while_a_failing_test_keeps_a_model_as_it_was(tmp_pat
     failing = lab.write("tests/fails.sql", silver)
     out = lab.assay("erase", "people", "email", EMAIL, "--yes").expect(1).out
     assert "An erasure in people is not finished" in out
+    assert (
+        "values were not erased" in lab.assay("erase", "people", "id", "b", "--yes").expect(2).err
+    )
     failing.unlink()
     assert lab.tuples("select id from gold_people") == [("b",)]
     assert files_with(lab.root, CANARY) == []
