@@ -42,6 +42,8 @@ def bounds(condition: Condition, spell: Callable[[Value], Bound]) -> dict[str, A
 
 
 def _is_reversed(low: Value, high: Value) -> bool:
+    if all(isinstance(end, Text) and DATE.fullmatch(end.raw) for end in (low, high)):
+        return _moment(low) > _moment(high)
     first, second = folded(low), folded(high)
     return first is not None and second is not None and first > second
 

@@ -27,7 +27,7 @@ _FIELDS = {
 
 
 def regex(pattern: str) -> str:
-    pieces, is_in_class = [], False
+    pieces, is_in_class = list[str](), False
     for piece in _PIECE.findall(pattern):
         if is_in_class and piece.startswith(("[", "&&")):
             raise Problem("the pattern has a class within a class. List its characters plainly.")
@@ -44,6 +44,11 @@ def regex(pattern: str) -> str:
         elif piece == r"\w" or (piece == r"\W" and not is_in_class):
             # In Java a word is ASCII, where Assay's own patterns take any letter.
             piece = _WORD if is_in_class else f"[{'^' * piece.isupper()}{_WORD}]"
+        elif piece == "-" and is_in_class and pieces[-1] in (_WORD, *_CLASSES.values()):
+            # It would now make a range.
+            piece = r"\-"
+        elif piece == r"\Z":
+            piece = r"\z"
         pieces.append(piece)
     if error := regex_error(plain := "".join(pieces)):
         raise Problem(

@@ -1,6 +1,7 @@
 """Bringing a dataset's YAML in step with a ruleset, and touching nothing that is the user's."""
 
 from collections import defaultdict
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -129,19 +130,32 @@ def _update(
             mark, name = _meta(old).get("dqdl"), str(_body(old).get("name"))
             if not isinstance(mark, dict) or (id := str(mark.get("id"))) in changes:
                 continue
+            files = set(given if isinstance(given := mark.get("file"), list) else [str(given)])
+            new = old
             if id in wanted:
                 entry, test = wanted[id]
                 new = _with_users_edits(_entry(entry, test, name, origin), old, entry)
+                new = _from_files(new, files | {origin})
                 changes[id] = _change(name, "kept" if new == old else "updated", test)
-                if new != old:
-                    editor.replace(_in_block(owner, node, name), new)
-            elif mark.get("file") == origin:
+            elif files == {origin}:
                 changes[id] = Change(name, "removed")
                 editor.remove(_in_block(owner, node, name))
                 removed += 1
+            elif origin in files:
+                new = _from_files(old, files - {origin})
+            if new != old:
+                editor.replace(_in_block(owner, node, name), new)
         if removed and removed == len(owner.tests) and (pair := owner.node.pair(owner.key)):
             editor.remove_key(pair[0])
     return editor.result(), changes
+
+
+def _from_files(test: dict[str, Any], files: set[str]) -> dict[str, Any]:
+    """A rule stays for as long as any ruleset has it."""
+    marked = deepcopy(test)
+    names = sorted(files)
+    _meta(marked)["dqdl"]["file"] = names if names[1:] else names[0]
+    return marked
 
 
 def _in_block(owner: _Owner, node: Node, name: str) -> Node:

@@ -144,6 +144,14 @@ def test_each_file_has_its_own_rules_and_names_never_clash():
     assert sum(name.startswith("id_is_complete") for name in names) == 2
 
 
+def test_a_rule_of_two_files_stays_until_both_drop_it():
+    shared, other = 'IsComplete "code"', "RowCount > 0"
+    text = merged(merged(USUAL, shared, "a.dqdl"), shared, "b.dqdl")
+    text = merged(text, other, "b.dqdl")
+    assert "code_is_complete" in imported(text)
+    assert "code_is_complete" not in imported(merged(text, other, "a.dqdl"))
+
+
 def files(lab):
     return {path: path.read_bytes() for path in (lab.root / "models").rglob("*.*")}
 
