@@ -22,6 +22,7 @@ _CODE = [
     "assay/**/*.sql",
     "assay/actions/report/templates/*",
     "assay/project/starter/**/*",
+    "assay/studio/assets/*",
     "glue_ingest/**/*.py",
 ]
 _BUNDLED = [*EVERY_PROJECT, *EXAMPLE, "infra/*", "macros/**/*"]

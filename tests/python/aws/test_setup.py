@@ -118,7 +118,9 @@ def test_a_wheel_of_another_version_is_replaced(example):
     pins = example.write("vendor/requirements.txt", "dbt-core==1.0.0")
     example.assay("run").expect(0)
     assert list(example.root.glob("vendor/*.whl")) == [wheel]
-    assert "assay/cli/__init__.py" in zipfile.ZipFile(wheel).namelist()
+    files = (file for file in (REPOSITORY / "assay").rglob("*.*") if file.suffix != ".pyc")
+    packed = set(zipfile.ZipFile(wheel).namelist())
+    assert {file.relative_to(REPOSITORY).as_posix() for file in files} <= packed
     assert wheel.read_bytes() == first
     assert {entry.date_time[0] for entry in zipfile.ZipFile(wheel).infolist()} == {1980}
     assert pins.read_text() == PINS.read_text()
