@@ -95,8 +95,8 @@ def check_deployed(account: Account, settings: Deployed) -> None:
     theirs, ours = deployed.get("datasets", {}), settings.datasets
     if changed := sorted(name for name in theirs | ours if theirs.get(name) != ours.get(name)):
         problem = (
-            f"this project reads {', '.join(changed)} with other settings (columns, aliases or "
-            "encoding) than those deployed to the Glue job."
+            f"this project reads {', '.join(changed)} with other settings (columns, aliases, "
+            "encoding or format) than those deployed to the Glue job."
         )
     else:
         problem = "the Glue job was deployed by another version of Assay, or for another database."

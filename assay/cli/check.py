@@ -47,7 +47,7 @@ def check(
 ) -> None:
     """Check one file against a DQDL ruleset. It needs no project.
 
-    Exits with 1 if a rule failed, or a row could not be read.
+    Exits with 1 if a rule failed, a row could not be read, or the file contradicts how it was read.
     """
     from assay.actions.check import display
 

@@ -11,6 +11,10 @@ _CLOCK_OR_FILE = re.compile(
 )
 
 
+def is_verdicts(node: Any) -> bool:
+    return bool(node.config.materialized == "assay_verdicts")
+
+
 def reads_outside(manifest: Any, node: Any) -> bool:
     parents = [manifest.nodes[id] for id in node.depends_on_nodes if id in manifest.nodes]
     sources = [manifest.sources[id] for id in node.depends_on_nodes if id in manifest.sources]
@@ -19,7 +23,7 @@ def reads_outside(manifest: Any, node: Any) -> bool:
     if any(parent.is_ephemeral and reads_outside(manifest, parent) for parent in parents):
         return True
     # A verdict is given once, whatever the time.
-    if node.config.materialized == "assay_verdicts":
+    if is_verdicts(node):
         return False
     hooks = [hook.sql for when in ("pre_hook", "post_hook") for hook in node.config.get(when) or []]
     code = [node.raw_code, getattr(node, "compiled_code", None) or "", *hooks]
@@ -33,8 +37,7 @@ def reads_outside(manifest: Any, node: Any) -> bool:
 def _is_bronze(manifest: Any, source: Any) -> bool:
     model = source.name.replace("bronze_", "verdicts_", 1)
     return source.source_name == "bronze" and any(
-        node.name == model and node.config.materialized == "assay_verdicts"
-        for node in manifest.nodes.values()
+        node.name == model and is_verdicts(node) for node in manifest.nodes.values()
     )
 
 

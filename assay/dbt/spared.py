@@ -7,7 +7,7 @@ from typing import Any
 
 from dbt.flags import get_flags
 
-from assay.dbt.outside import reads_outside
+from assay.dbt.outside import is_verdicts, reads_outside
 
 _OWN_CALL = re.compile(
     r"\s*\{\{\s*assay\.(silver|rejected|deliveries|rule_results|no_delivery_waits"
@@ -24,15 +24,15 @@ def spared(manifest: Any, ids: Iterable[str], with_news: Container[str]) -> set[
     @cache
     def has_same_rows(id: str) -> bool:
         node = manifest.nodes[id]
-        if _is_verdicts(node) and node.name.removeprefix("verdicts_") in with_news:
+        if is_verdicts(node) and node.name.removeprefix("verdicts_") in with_news:
             return False
         # A dataset's one source is its Bronze. Any other may have changed.
         parents = [parent for parent in node.depends_on_nodes if parent in manifest.nodes]
         return (
             _has_only_own_hooks(node)
-            and (_is_verdicts(node) or _is_own_view(node) or _is_hashed_seed(node))
-            and len(node.depends_on_nodes) - len(parents) == _is_verdicts(node)
-            and not (_is_verdicts(node) and reads_outside(manifest, node))
+            and (is_verdicts(node) or _is_own_view(node) or _is_hashed_seed(node))
+            and len(node.depends_on_nodes) - len(parents) == is_verdicts(node)
+            and not (is_verdicts(node) and reads_outside(manifest, node))
             and all(map(has_same_rows, parents))
         )
 
@@ -53,7 +53,7 @@ def news_by_test(
     def news(id: str) -> frozenset[str | None]:
         """None stands for something that is no dataset."""
         node = manifest.nodes.get(id)
-        if node and _is_verdicts(node):
+        if node and is_verdicts(node):
             return frozenset([] if id in left_out else [node.name.removeprefix("verdicts_")])
         if node is None or reads_outside(manifest, node):
             return frozenset([None])
@@ -84,10 +84,6 @@ def _fails_on_any_row(node: Any) -> bool:
 def _is_hashed_seed(node: Any) -> bool:
     """The report goes by a larger seed's modification time."""
     return bool(node.resource_type == "seed" and node.checksum.name != "path")
-
-
-def _is_verdicts(node: Any) -> bool:
-    return bool(node.config.materialized == "assay_verdicts")
 
 
 def _is_own_view(node: Any) -> bool:

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assay.output.errors import CannotRun
-from assay.project.profiles import read_yaml, rendered
+from assay.project.files import folders_of, packages_folder
 
 # Data, and what is built from it.
 NOT_COPIED = ("bronze", "inbox", "target", "logs", ".venv")
-_SOURCE_FOLDERS = {"model": "models", "seed": "seeds", "macro": "macros", "snapshot": "snapshots"}
 # `git status` would refresh the index.
 _SETTINGS = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
 
@@ -84,12 +83,9 @@ class Repository:
                 outside = (original.parent / copy.readlink()).resolve()
                 copy.unlink()
                 copy.symlink_to(outside)
-        settings = self._settings()
-        sources = [
-            self._inside(self.top / self.project / rendered(path))
-            for kind, default in _SOURCE_FOLDERS.items()
-            for path in settings.get(f"{kind}-paths") or [default]
-        ]
+        root = self.top / self.project
+        folders = folders_of(root, "model", "seed", "macro", "snapshot")
+        sources = [self._inside(root / path) for path in folders]
         ignored = ["--others", "--ignored", "--exclude-standard"]
         self._copy(self._files(*ignored, within=list(filter(None, sources))), folder)
         self._link_packages(folder)
@@ -109,10 +105,8 @@ class Repository:
         return list((self.top / self.project / self._packages_folder()).glob("*"))
 
     def _packages_folder(self) -> str:
-        return rendered(self._settings().get("packages-install-path", "dbt_packages"))
-
-    def _settings(self) -> dict[str, list[str]]:
-        return read_yaml(self.top / self.project / "dbt_project.yml")
+        root = self.top / self.project
+        return os.path.relpath(packages_folder(root), root)
 
     def _inside(self, path: Path) -> Path | None:
         real = path.resolve()

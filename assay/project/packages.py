@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from assay.project.files import packages_folder
 from assay.project.profiles import read_yaml
 
 
@@ -11,6 +12,5 @@ def lacks_local_packages(root: Path) -> bool:
     if not listing.exists():
         return False
     packages = read_yaml(listing).get("packages") or []
-    folder = read_yaml(root / "dbt_project.yml").get("packages-install-path", "dbt_packages")
-    is_due = len(list((root / folder).glob("*/dbt_project.yml"))) < len(packages)
+    is_due = len(list(packages_folder(root).glob("*/dbt_project.yml"))) < len(packages)
     return is_due and all("local" in package for package in packages)

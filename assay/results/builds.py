@@ -1,6 +1,5 @@
 """Whether every model is built from the present data, and every test has passed on it."""
 
-import os
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from pathlib import Path
 from assay.dbt.session import DbtSession
 from assay.output.terminal import counted
 from assay.output.wording import listed
-from assay.project.profiles import read_yaml
+from assay.project import Project
 from assay.results.jinja import ask
 
 _FAILED = ("error", "fail", "partial success")
@@ -99,16 +98,14 @@ def build_status(
     )
 
 
-def touched_since_build(root: Path, nodes: dict[str, Node]) -> set[str]:
+def touched_since_build(project: Project, nodes: dict[str, Node]) -> set[str]:
     """What only this machine's files can show: an edited large seed, or a run that was killed."""
-    settings = read_yaml(root / "dbt_project.yml")
-    target = os.environ.get("DBT_TARGET_PATH") or settings.get("target-path", "target")
-    touched = set()
+    touched, target = set(), project.folder("target")
     for id, node in nodes.items():
-        if not node.has_checksum and _is_newer(root / node.file, node):
+        if not node.has_checksum and _is_newer(project.root / node.file, node):
             touched.add(id)
         # dbt saves a statement before it sends it. Targets share the folder, but not a schema.
-        sent = root / target / "run" / node.package / node.file
+        sent = target / "run" / node.package / node.file
         if node.relation and _is_newer(sent, node):
             schema = node.relation.rpartition(".")[0]
             if f"{schema}.".encode() in sent.read_bytes():
@@ -124,7 +121,7 @@ def built_from(nodes: dict[str, Node], model: str) -> list[Node]:
         if id.startswith("model.") and node.kind != "assay_verdicts"
     }
     start = {id for id, node in models.items() if node.name == model}
-    return [models[id] for id in _reached(start, _children(models)) - start]
+    return [models[id] for id in reached(start, _children(models)) - start]
 
 
 def selection(nodes: dict[str, Node], names: Container[str]) -> set[str]:
@@ -137,11 +134,11 @@ def selection(nodes: dict[str, Node], names: Container[str]) -> set[str]:
     }
     # The dq_ tables read every dataset, so one that has no tables gets them.
     start = [id for name, id in datasets.items() if name in names or not built[id].exists]
-    below = _reached(start, _children(built))
+    below = reached(start, _children(built))
     own = {f"{role}_{name}" for role in ("verdicts", "silver", "rejected") for name in datasets}
     others = {id for id, node in built.items() if node.name in own} - below
     parents = {id: node.parents for id, node in built.items() if id not in others}
-    return _reached(below, parents) & parents.keys()
+    return reached(below, parents) & parents.keys()
 
 
 def _is_built(node: Node) -> bool:
@@ -160,11 +157,11 @@ def _lineage(nodes: dict[str, Node]) -> set[str]:
     built = {id: node for id, node in nodes.items() if not node.is_test}
     datasets = [id for id, node in built.items() if node.kind == "assay_verdicts"]
     parents = {id: node.parents for id, node in built.items()}
-    reached = _reached(_reached(datasets, _children(built)), parents)
-    return (reached & built.keys()) | {
+    related = reached(reached(datasets, _children(built)), parents)
+    return (related & built.keys()) | {
         id
         for id, node in nodes.items()
-        if node.is_test and (not node.parents or reached.intersection(node.parents))
+        if node.is_test and (not node.parents or related.intersection(node.parents))
     }
 
 
@@ -176,9 +173,10 @@ def _children(nodes: dict[str, Node]) -> dict[str, list[str]]:
     return children
 
 
-def _reached(start: Iterable[str], edges: Mapping[str, list[str]]) -> set[str]:
-    reached, new = set[str](), set(start)
+def reached(start: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
+    """These, and all that the edges lead to from them."""
+    found, new = set[str](), set(start)
     while new:
-        reached |= new
-        new = {other for id in new for other in edges.get(id, [])} - reached
-    return reached
+        found |= new
+        new = {other for id in new for other in edges.get(id, [])} - found
+    return found

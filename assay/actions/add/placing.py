@@ -9,6 +9,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from slugify import slugify
+
 from assay.actions.sample.models import model_files
 from assay.output.errors import CannotRun
 from assay.project.dataset_list import with_dataset
@@ -131,7 +133,7 @@ def _check_name(name: str) -> None:
     if name in _FOLDERS:
         raise CannotRun(f"models/{name}/ has another use. Choose another name for the dataset.")
     if not re.fullmatch(f"[a-z][a-z0-9_]{{,{_LONGEST_NAME - 1}}}", name):
-        words = re.search("[a-z].*", "_".join(re.findall("[a-z0-9]+", Path(name).stem.lower())))
+        words = re.search("[a-z].*", slugify(Path(name).stem, separator="_"))
         raise CannotRun(
             f'"{name}" cannot name a dataset. Use up to {_LONGEST_NAME} lower-case letters, digits '
             "and underscores, starting with a letter: "

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow.parquet as pq
+from slugify import slugify
 
 from assay.actions.add.rules import evident_key
 from assay.actions.sample import Inference, SampleFile
@@ -80,4 +81,4 @@ def key_evidence(inference: Inference) -> dict[str, str]:
 
 def name_for(path: Path) -> str:
     """Without the date or the number that sets one file apart from the next."""
-    return "_".join(re.findall("[a-z]+", path.name.partition(".")[0].lower()))[:60] or "feed"
+    return "_".join(re.findall("[a-z]+", slugify(path.name.partition(".")[0])))[:60] or "feed"

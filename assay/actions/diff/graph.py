@@ -1,6 +1,6 @@
 """Which of a project's nodes a diff builds and compares."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -8,7 +8,11 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, build_scope
 
+from assay.results.builds import reached
+
 _ROLES = ("verdicts", "silver", "rejected")
+# These aggregates give cells as they came.
+_PICKS = (exp.AnyValue, exp.First, exp.Last, exp.ArgMax, exp.ArgMin, exp.ArrayAgg, exp.GroupConcat)
 
 
 class Graph:
@@ -26,10 +30,10 @@ class Graph:
 
         # A dataset's rules may look in another's silver, which makes no model gold.
         children = {id: set(found) - engine for id, found in manifest.child_map.items()}
-        gold = _reached(self._published, children) - engine
+        gold = reached(self._published, children) - engine
         self.gold = self._tables(id for id in gold if id.startswith("model."))
         wanted = self._published | quality | {node.unique_id for node in self.gold.values()}
-        self._needed = _reached(wanted, self._parents)
+        self._needed = reached(wanted, self._parents)
         lookups = {parent for id in ids["verdicts"] for parent in self._parents[id]}
         seeds = {id for id in self._needed if id.startswith("seed.")}
         self.lookups = self._tables((lookups | seeds) - engine - gold)
@@ -72,14 +76,6 @@ def _name(node: Any) -> str:
     return str(node.name if version is None else f"{node.name}.v{version}")
 
 
-def _reached(start: set[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
-    reached, fresh = set(start), start
-    while fresh:
-        fresh = {other for id in fresh for other in edges.get(id, ())} - reached
-        reached |= fresh
-    return reached
-
-
 def is_summary(sql: str | None, dialect: str, summaries: Container[str]) -> bool:
     """Whether every way from the tables that it reads goes through an aggregate."""
 
@@ -89,10 +85,13 @@ def is_summary(sql: str | None, dialect: str, summaries: Container[str]) -> bool
         query = source.expression
         if isinstance(query, exp.SetOperation):
             return all(map(aggregates, source.set_operation_scopes))
-        calls = source.find_all(exp.AggFunc)
-        if query.args.get("group") or any(not c.find_ancestor(exp.Window) for c in calls):
+        calls = [
+            call for call in source.find_all(exp.AggFunc) if not call.find_ancestor(exp.Window)
+        ]
+        if calls and not any(isinstance(call, _PICKS) for call in calls):
             return True
-        return all(aggregates(inner) for _, inner in source.selected_sources.values())
+        inner = [inner for _, inner in source.selected_sources.values()]
+        return all(map(aggregates, inner or source.subquery_scopes))
 
     try:
         return aggregates(build_scope(sqlglot.parse_one(sql or "", dialect=dialect)))

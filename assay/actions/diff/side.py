@@ -16,7 +16,7 @@ from glue_ingest.bronze.decision import Action
 
 _NOT_READ_AGAIN = (
     "On Athena a diff takes Bronze as production read it, and cannot read files again. "
-    "To see what other columns, aliases or an encoding do, diff on DuckDB over copies of the files."
+    "To see what other columns or reading settings do, diff on DuckDB over copies of the files."
 )
 
 

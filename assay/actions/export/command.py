@@ -26,7 +26,7 @@ def export(target: str | None, request: Export) -> None:
             dbt = DbtSession(project, doing)
             datasets, nodes = dbt.datasets(), read_nodes(dbt)
         # A file that waits is in no table but dq_deliveries, and does not hold the others back.
-        touched = touched_since_build(project.root, nodes)
+        touched = touched_since_build(project, nodes)
         if faults := build_status(nodes, has_waiting=True, touched=touched).faults():
             lines = [f"{title}: {names}" for title, names in faults]
             heading = "nothing was exported, as not everything is built and tested."

@@ -4,6 +4,8 @@ import re
 import shlex
 from pathlib import Path
 
+from slugify import slugify
+
 from assay.output.terminal import say
 from assay.project.scaffold import write_project
 from assay.project.wheel import write_wheel
@@ -27,6 +29,6 @@ def init(folder: Path, *, empty: bool) -> None:
 
 
 def _project_name(folder: Path) -> str:
-    name = "_".join(re.findall("[a-z0-9]+", folder.resolve().name.lower()))
+    name = slugify(folder.resolve().name, separator="_")
     is_usable = name[:1].isalpha() and len(name) > 1 and not _TAKEN.fullmatch(name)
     return name if is_usable else f"my_{name or 'data'}"

@@ -19,6 +19,7 @@ from assay.output.terminal import activity, err, say
 from assay.output.wording import listed
 from assay.project import PRODUCTION, Project
 from assay.project.isolation import Isolation, isolated
+from assay.results.builds import reached
 from assay.warehouse import quoted
 from assay.warehouse.athena_statements import read_only
 from glue_ingest.bronze.manifest import BronzeError, timestamp
@@ -106,9 +107,7 @@ class _Past:
         manifest = dbt.manifest
         self._isolation.confine(project, manifest)
         tables = tables_of(manifest)
-        needed = set(self._named(tables))
-        while more := {parent for id in needed for parent in tables[id].parents} - needed:
-            needed |= more
+        needed = reached(self._named(tables), {id: table.parents for id, table in tables.items()})
         nodes = [manifest.nodes[id] for id in sorted(needed)]
         self.doubts += _doubts(project, nodes)
         for name, value in variables_of(manifest).items():

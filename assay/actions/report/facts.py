@@ -127,7 +127,7 @@ class Report:
     decision_flag: str
     made_at: datetime
     datasets: list[Facts]
-    builds: BuildStatus | None
+    builds: BuildStatus
     obstacle: str | None
     """The error that the next run would stop with."""
     has_values: bool = True

@@ -68,7 +68,7 @@ def gather(project: Project, dbt: DbtSession, activity: Activity, *, with_profil
         builds=build_status(
             nodes,
             has_waiting=any(facts.waiting for facts in gathered),
-            touched=touched_since_build(project.root, nodes),
+            touched=touched_since_build(project, nodes),
         ),
         obstacle=obstacle,
     )

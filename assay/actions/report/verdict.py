@@ -66,7 +66,7 @@ def project_checks(report: Report) -> list[Check]:
     if report.obstacle:
         cause = " ".join(report.obstacle.split())
         checks.append(Check(Level.BAD, "The next run would stop", cause))
-    if builds is None or not any(facts.is_built for facts in report.datasets):
+    if not any(facts.is_built for facts in report.datasets):
         return checks
     for title, names in builds.faults():
         checks.append(Check(Level.BAD, title, names, command=f"assay run{report.target_flag}"))
@@ -91,7 +91,7 @@ def _verdict(report: Report, checks: list[Check], datasets: list[Facts]) -> Verd
     elif level == Level.BAD:
         answer = "Not all of it"
     # A dataset's own tables may be right, while what is built on them is not.
-    elif level == Level.WARN or (report.builds and report.builds.faults()):
+    elif level == Level.WARN or report.builds.faults():
         level, answer = Level.WARN, "With care"
     else:
         level = Level.GOOD

@@ -83,9 +83,10 @@ class Receipt:
         return bronze
 
     def built(self, dbt: "DbtSession", outcomes: list["Outcome"]) -> None:
+        schemas = dbt.schemas()
         self._new |= {
-            "schemas": dbt.schemas(),
-            "warehouse": inputs.of_warehouse(self._project, dbt.schemas()),
+            "schemas": schemas,
+            "warehouse": inputs.of_warehouse(self._project, schemas),
             "nodes": [outcome.id for outcome in outcomes],
             "reads_outside": any(outcome.reads_outside for outcome in outcomes),
             "is_settled": all(outcome.status != "skipped" for outcome in outcomes),

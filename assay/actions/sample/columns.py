@@ -69,7 +69,6 @@ class InferredColumn:
     """Under `type` and `settings`, as are the rest."""
     unreadable_examples: list[str] = field(default_factory=list)
     lowest: str | None = None
-    highest: str | None = None
 
     @property
     def reads_all(self) -> bool:

@@ -119,7 +119,7 @@ class Inferrer:
                 column.unreadable = trial["unreadable"]
                 column.unreadable_examples = found["examples"].get(column.name, [])
                 column.missing = counts["_rows"] - trial["readable"] - trial["unreadable"]
-                column.lowest, column.highest = trial["lowest"], trial["highest"]
+                column.lowest = trial["lowest"]
         not_data = {row["_source_row"]: row["finding"] for row in found["not_data"]}
         not_data = dict(sorted(not_data.items()))
         rest = self._file.manifest.rows_read - counts["_rows"] - len(not_data)

@@ -67,7 +67,7 @@ select
     {%- for column in dataset.columns if column.family != 'text' %}
     {
         'readable': count({{ column.sql }}), 'unreadable': count({{ assay.fault(column) }}),
-        'lowest': min({{ column.sql }})::varchar, 'highest': max({{ column.sql }})::varchar
+        'lowest': min({{ column.sql }})::varchar
     } as {{ column.sql }},
     {%- endfor %}
 from sample_rows

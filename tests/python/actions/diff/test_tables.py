@@ -107,6 +107,11 @@ def test_the_largest_moves_are_listed_and_the_list_says_that_it_is_cut(compare):
             "with t as (select a from silver group by a) select * from silver join t using (a)",
             False,
         ),
+        ("select * from silver group by all", False),
+        ("select a, count(*), any_value(b) from silver group by a", False),
+        ("select a, max_by(b, c) from silver group by a", False),
+        ("select (select a from silver limit 1)", False),
+        ("select (select count(*) from silver)", True),
         ("not sql (", False),
     ],
 )
