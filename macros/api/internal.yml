@@ -6,6 +6,7 @@ macros:
   - {name: all_of_rule, config: *internal}
   - {name: among, config: *internal}
   - {name: among_ids, config: *internal}
+  - {name: amount_shape, config: *internal}
   - {name: anomaly_type, config: *internal}
   - {name: anomaly_widths, config: *internal}
   - {name: anomaly_window, config: *internal}

@@ -17,13 +17,14 @@ try_cast({{ 'replace(' ~ text ~ ", ',', '.')" if column.decimal_mark == ',' else
 
 
 {% macro number_steps(columns, source) -%}
+-- In 500,- the dash stands for no cents, and is no sign.
 numbers as (
 
     select
         *,
         if(
             column_name in ({{ assay.literals(columns | map(attribute='name')) | join(', ') }}),
-            replace(replace(lower(narrow_text), chr(8722), '-'), chr(8211), '-'),
+            {{ assay.replace_matches("replace(replace(lower(narrow_text), chr(8722), '-'), chr(8211), '-')", '([0-9][.,])[-—]+($|[^0-9])', '\\1\\2') }},
             null
         ) as number_text
     from {{ source }}
@@ -37,9 +38,7 @@ without_currency as (
     select
         *,
         {% call(column) assay.by_column(columns) -%}
-            {%- set sign = assay.regex_for(assay.narrow_form(column.currency | trim | lower)) -%}
-            {{ assay.replace_matches('amount', '^([-+( ]*){0} *(.*)$|^(.*?) *{0} *([-)]?)$'.format(sign), '\\1\\2\\3\\4')
-                if column.currency else 'amount' }}
+            {{ assay.replace_matches('amount', assay.amount_shape(column.currency | trim), '\\1\\2\\3\\4\\5') if column.currency else 'amount' }}
         {%- endcall %} as bare_number
     from with_side
 
@@ -158,6 +157,14 @@ cast(try_cast(
 
 )
 {%- endmacro %}
+
+
+{#- Its groups are all but the currency. Rs.500 is 500, and USD.50 could be two things, so it does not match. -#}
+{% macro amount_shape(currency) %}
+    {%- set is_code = modules.re.fullmatch('[A-Z]{3}', currency) -%}
+    {%- set sign = assay.regex_for(assay.narrow_form(currency | lower)) ~ ('[.]?' if modules.re.search('[a-zA-Złč]$', currency) and not is_code else '') -%}
+    {%- do return('^([-+( ]*){0}(?: +(.*)|({1}.*))$|^(.*?) *{0} *([-)]?)$'.format(sign, '[^.]' if is_code else '')) -%}
+{% endmacro %}
 
 
 {% macro places_kept(column) %}

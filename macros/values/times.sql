@@ -245,7 +245,9 @@ coalesce(try_cast(substr(rpad(second_fraction, 6, '0'), 4) as bigint), 0)
         ~ '(?:[.日일]| ?[rг][.])?' -%}
     {%- set time = '(?:t|,? +(?:at )?)([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.,]([0-9]+))?)?'
         ~ '(?: *([ap])[.]?m[.]?)?(?: *[(]?(z|utc|gmt|(?:utc|gmt)?[-+](?:0?[0-9]|1[0-4])(?::?[0-5][0-9])?|' ~ assay.zone_name_pattern() ~ ')[)]?(?: utc)?)?' -%}
-    {%- do return('^(?:' ~ date ~ '(?:' ~ time ~ ')?$|(?s:.+))') -%}
+    {#- 09:00-10:00 is more often a span of time than a time with an offset. -#}
+    {%- set span = '.* [0-9]+:[0-9]{2}(?: *[ap][.]?m[.]?)?-[0-9]{1,2}(?::[0-9]{2})?$' -%}
+    {%- do return('^(?:' ~ span ~ '|' ~ date ~ '(?:' ~ time ~ ')?$|(?s:.+))') -%}
 {% endmacro %}
 
 

@@ -117,7 +117,8 @@ def choose_order(column: InferredColumn, times: Times, choices: Choices) -> None
     if order := choices.of("date_order", column.name, not is_settled):
         column.settings["date_order"] = order
     elif is_settled:
-        column.settings["date_order"] = rivals[0]
+        # Only a date that starts with its month's name reads alike in all three.
+        column.settings["date_order"] = "mdy" if len(best) == len(times.by_order) else rivals[0]
         if {"dmy": times.dmy_example, "mdy": times.mdy_example}.get(rivals[0]):
             column.evidence["date_order"] = "some dates of the sample read only this way"
     elif len(rivals) > 1:

@@ -147,11 +147,11 @@ def _choose_time(column: InferredColumn, times: Times, choices: Choices, has_tim
 
 def _choose_null_words(column: InferredColumn, evidence: Evidence) -> None:
     is_text = column.type == "varchar"
-    found = [
-        blank
-        for blank in evidence.texts.blanks
-        if (blank["text"] in _NULL_IN_TEXT if is_text else not blank["is_usual"])
-    ]
+    blanks = evidence.texts.blanks
+    # `null_values` match in any letter case, and Nan is a name.
+    words = {blank["text"].lower() for blank in blanks if blank["text"] not in _NULL_IN_TEXT}
+    missing = {text for text in _NULL_IN_TEXT if text.lower() not in words}
+    found = [b for b in blanks if (b["text"] in missing if is_text else not b["is_usual"])]
     count = sum(blank["n"] for blank in found)
     column.missing = column.empty + count
     if found:

@@ -44,6 +44,8 @@ COLUMNS = {
     "british": (["03/04/2026", "20/08/2026"], "date", {"date_order": "dmy"}),
     "american": (["3/4/2026 1:05 PM", "8/20/2026 9:00 AM"], "timestamp", {"date_order": "mdy"}),
     "short": (["31-Dec-99"], "date", {"date_order": "dmy"}),
+    "month_first": (["Aug-20-26", "Aug-21-26"], "date", {"date_order": "mdy"}),
+    "first_name": (["Ann", "NaN", "Nan"], "varchar", {}),
     "ship_date": (["20260820"], "date", {}),
     "serial": (["20260820"], "bigint", {}),
     "paid": (["Yes", "no"], "boolean", {}),
