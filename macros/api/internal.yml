@@ -361,6 +361,7 @@ macros:
   - {name: required_rule, config: *internal}
   - {name: resend_hold, config: *internal}
   - {name: resend_spans, config: *internal}
+  - {name: resends_of_mended, config: *internal}
   - {name: result_columns, config: *internal}
   - {name: result_queries, config: *internal}
   - {name: result_select, config: *internal}

@@ -12,19 +12,19 @@
         {%- do assay.refuse(at[0], at[1], '`' ~ setting ~ '` ' ~ problem) -%}
     {%- endfor -%}
     {%- set is_undecided = 'likely_key' in settings and not key and 'on_overlap' not in settings -%}
-    {#- What makes two rows the same. A derived column may differ by its landing, and says more only if it reads part of the file's name. -#}
-    {%- set content = [] -%}
-    {%- for column in columns if not column.expression or '_source_file' in column.expression | lower
-        and column.expression | lower | trim('()" \n') != '_source_file' -%}
-        {%- do content.append(column) -%}
+    {#- Two rows are the same whenever and however they came, so columns that are derived from that do not count. -#}
+    {%- set lineage = [] -%}
+    {%- for column in columns if column.expression and (column.inputs | select('in', lineage) | first
+        or modules.re.search('(?i)\\b_(landed_at|delivery_id|source_row)\\b|^\\W*_source_file\\W*$', column.expression)) -%}
+        {%- do lineage.append(column.name) -%}
     {%- endfor -%}
-    {%- set own = content if '_landed_at' in columns | map(attribute='expression') | join | lower else columns -%}
+    {%- set content = columns | rejectattr('name', 'in', lineage) | list -%}
     {%- do return({
         'key': assay.named_columns(at, 'key', key, columns),
         'likely_key': assay.named_columns(at, 'likely_key', [settings.likely_key], columns)[0] if is_undecided else none,
         'order_by': assay.named_columns(at, 'order_by', settings.get('order_by', []), columns),
         'content': content,
-        'day': none if key else own | selectattr('family', '==', 'time') | first | default(none),
+        'day': none if key else content | selectattr('family', '==', 'time') | first | default(none),
         'feed': settings.get('feed'),
         'is_snapshot': is_snapshot,
         'file_date': assay.file_date_shape(at, settings.get('file_date', true)),

@@ -31,6 +31,7 @@
         {#- DuckDB extracts once for each distinct text, where it would match once for each row. -#}
         {%- do labels.append("regexp_extract({}, '{}') <> ''".format(column.sql, patterns.sign) if column.family == 'text' else column.sql ~ " >= 'A'") -%}
     {%- endfor -%}
+    {%- set starts_with_text = (columns | sort(attribute='optional'))[0].family == 'text' -%}
     {%- set joined = assay.joined(cells + ['_undeclared'], "'|'") -%}
 -- A quick look, which leaves few rows: those near either end of a file, and those that may have a label. Any row may end a sheet.
 screened as (
@@ -76,8 +77,8 @@ sorted as (
             when is_near_an_end and {{ assay.matches('line', patterns.lone_words) }}
                 then if(
                     {{ assay.matches('line', patterns.note) }}
-                    -- A word or two may be the start of a row that was cut off.
-                    or _parse_error is not null and {{ assay.matches('line', patterns.sentence) }},
+                    -- Unlike the start of a row that was cut off.
+                    or _parse_error is not null and {{ assay.matches('line', patterns.sentence if starts_with_text else '^[^0-9]') }},
                     'lone_note', 'lone_words'
                 )
             {%- elif kind != 'lone' and dataset.find_totals %}

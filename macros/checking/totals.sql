@@ -9,7 +9,7 @@
         {%- do sums.append('sum(cast(' ~ column.sql ~ ' as double))') -%}
         {%- do unread.append('count_if(' ~ assay.fault(column) ~ " is not null or _row_fault = 'row_is_well_formed')") -%}
     {%- endfor -%}
-    {%- set facts = '_batch, _source_row, kind, tier, has_gaps, lacks_date, texts, dates, rows_before, rows_after' -%}
+    {%- set facts = '_batch, _source_row, kind, tier, may_be_a_remark, has_gaps, lacks_date, texts, dates, rows_before, rows_after' -%}
 with
 
 {{ assay.typed_steps(dataset) }},
@@ -62,10 +62,11 @@ ranked as (
 
     select
         *,
+        kind = 'phrase_label' and (dates > 0 or texts > 1 and not has_gaps) as may_be_a_remark,
         case
             when kind is null or kind = 'no_label' and not has_gaps then 0
-            when kind = 'sure_label' or kind in ('phrase_label', 'bare_label', 'loose_label') and dates = 0 and has_gaps then 2
-            when kind in ('phrase_label', 'bare_label') and dates = 0 and texts <= 1 then 2
+            when kind in ('sure_label', 'phrase_label') or kind in ('bare_label', 'loose_label') and dates = 0 and has_gaps then 2
+            when kind = 'bare_label' and dates = 0 and texts <= 1 then 2
             when kind like '%label' then 1
             else 3
         end as tier
@@ -153,36 +154,37 @@ weighed as (
             when may_end_a_sheet then rows_summed > 1 and exact_count > 0
             when kind = 'no_label' then rows_before * rows_after = 0 and rows_summed > 1 and (exact_count > 0 or has_unread_rows)
             when kind = 'unknown_label' then rows_before * rows_after = 0 and rows_summed > 1
-                and (exact_digits >= if(has_gaps, 3, 4) or lacks_date and exact_count > 1
+                and (exact_digits >= if(has_gaps, 3, 4) or lacks_date and exact_digits >= 2 and 2 * exact_count > figure_count
                     or has_gaps and figure_count > 0 and may_sum_erased_rows)
-            when rows_summed = 1 and not has_gaps and (tier = 1 or kind = 'bare_label') then false
+            when may_be_a_remark then exact_digits >= 3 or 2 * near_count > figure_count
+            when rows_summed = 1 and not has_gaps and kind not in ('sure_label', 'phrase_label') then false
             when tier = 2 then near_count > 0
             else exact_digits >= 3
         end), false) as is_total,
         coalesce(bool_or(
-            tier = 1 and kind not in ('no_label', 'unknown_label') and (rows_summed > 1 or has_gaps)
-            and 2 * exact_count > figure_count and (texts + dates <= 2 or kind = 'phrase_label')
+            tier = 1 and kind in ('bare_label', 'loose_label') and (rows_summed > 1 or has_gaps)
+            and 2 * exact_count > figure_count and texts + dates <= 2
         ), false) as is_round_sum,
-        tier = 2 and dates = 0 and coalesce(max(near_count), 0) = 0 and if(
-            rows_before * rows_after = 0,
-            kind in ('sure_label', 'phrase_label') or kind = 'bare_label' and (texts <= 1 or lacks_date),
-            kind in ('sure_label', 'phrase_label') and has_gaps
-        ) as misses_its_sums,
+        tier = 2 and dates = 0 and coalesce(max(near_count), 0) = 0 and case
+            when rows_before * rows_after > 0 then kind in ('sure_label', 'phrase_label') and has_gaps
+            when may_be_a_remark then texts <= 2 and max(figure_count) > 0
+            else kind in ('sure_label', 'phrase_label') or kind = 'bare_label' and (texts <= 1 or lacks_date)
+        end as misses_its_sums,
         coalesce(bool_or(figure_count = 0 or span = 3 and (is_summary or has_unread_rows)), false) as is_excused
     from compared
     group by {{ facts }}
 
 ),
 
--- A round sum may be chance. It counts at either end of a file, or where other rows like it are sums too.
+-- A round sum may be chance. It counts at either end of a file, or where most rows with such a label are sums.
 confirmed as (
 
     select
         *,
         is_total or is_round_sum and (
             rows_before * rows_after = 0
-            or count_if(tier = 1 and (is_total or is_round_sum)) over (partition by _batch)
-                > greatest(1, count_if(tier = 1 and not (is_total or is_round_sum)) over (partition by _batch))
+            or count_if(is_total or is_round_sum) over (partition by _batch, kind)
+                > greatest(1, count_if(not (is_total or is_round_sum)) over (partition by _batch, kind))
         ) as is_confirmed
     from weighed
 
@@ -194,7 +196,7 @@ concluded as (
         _batch,
         _source_row,
         case
-            when is_confirmed or tier = 2 and is_beside_a_total then 'total'
+            when is_confirmed or tier = 2 and is_beside_a_total and not may_be_a_remark then 'total'
             when misses_its_sums then if(is_excused, 'total', 'wrong_total')
             when rows_after = 0 and (kind = 'lone_note' or kind = 'lone_words' and is_beside_a_total) then 'note'
         end as finding

@@ -38,7 +38,7 @@
         {%- set month = part.month | int(base=10) or 'janfebmaraprmayjunjulaugsepoctnovdec'.index(part.month[:3] | lower) // 3 + 1 -%}
         {%- set first = modules.datetime.date(year | int, month, 1) -%}
         {%- set date = first + modules.datetime.timedelta(part.get('day', '1') | int(base=10) - 1) -%}
-        {%- set hour = part.hour | int(base=10) % 12 + 12 * (part.half in 'pP') if part.half else part.hour -%}
+        {%- set hour = part.hour | int(base=10) % 12 + 12 * (part.half in 'pP') if part.half and '01' <= part.hour <= '12' else part.hour -%}
         {%- set text = date ~ (' {:0>2}:{:0>2}:{:0>2}'.format(hour, part.get('minute', ''), part.get('second', '')) if part.hour else '') -%}
         {%- if date.month == month and '1900' <= text <= limit -%}
             {%- do return(text) -%}

@@ -117,7 +117,7 @@ recalled as (
         and not {{ assay.among('old.delivery', moved | map(attribute='sequence')) }}
     {%- endif %}
     {%- if mends and shown | selectattr('mends') | first %}
-    -- A mend whose fault has gone is no version of its key.
+    -- A mend gives way to a resend that corrects the same key.
     left join {{ mends }} as spent
         on spent.kind = 'mend' and spent.key_outcome is not null and spent.delivery = contested._delivery and spent.source_row = contested._source_row
     where spent.delivery is null

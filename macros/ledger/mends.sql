@@ -24,9 +24,7 @@
 
 {% macro mends_query(dataset, plan, fixes, related) -%}
     {%- set is_related = assay.is_current(dataset, plan) ~ ' and ' ~ assay.among('_delivery', related | map(attribute='sequence')) -%}
-    {#- With a key, a mended row is an update that needs no other file. Only a resend ends it. -#}
-    {%- set standing = ['published', 'held'] + (['withdrawn'] if dataset.key else []) -%}
-    {%- set is_shown = assay.among('of_delivery', related | selectattr('status', 'in', standing) | map(attribute='sequence')) -%}
+    {%- set is_shown = assay.among('of_delivery', related | selectattr('status', 'in', ['published', 'held']) | map(attribute='sequence')) -%}
     {%- set text = assay.hash_of(dataset.file_columns | map(attribute='sql') | list + ['_raw_record']) -%}
 with
 
@@ -78,12 +76,33 @@ targets as (
     select of_delivery, of_row, origin from origins where origin in (select origin from mends)
 
 )
-{%- if dataset.is_snapshot %}
+{%- if dataset.key %}
+{%- set key, resends = dataset.key | map(attribute='sql') | join(', '), assay.resends_of_mended(dataset, related) %}
 
-select distinct 'mend' as kind, of_delivery as delivery, of_row as source_row, cast(null as varchar) as key_outcome from targets
+select 'mend' as kind, delivery, source_row, max(key_outcome) as key_outcome
+from (
+    select of_delivery as delivery, of_row as source_row, cast(null as varchar) as key_outcome from targets
+    {%- if resends %}
+    union all
+    -- A resend keeps its file's place, so its own correction would lose to the mend.
+    select _delivery, _source_row, 'duplicate'
+    from (select fix as _delivery, fix_row as _source_row, of_delivery as _mended from mends) as mends
+    inner join (select * from {{ dataset.verdicts }} where _is_valid and {{ is_related }}) as verdicts using (_delivery, _source_row)
+    inner join (values {{ resends | join(', ') }}) as resends (_mended, _resend) using (_mended)
+    inner join (
+        select _delivery as _resend, {{ key }}
+        from {{ dataset.verdicts }}
+        where {{ is_related }} and {{ assay.among('_delivery', resends | map('last') | unique) }}
+        group by _delivery, {{ key }}
+        having count(*) = 1 and bool_and(_is_valid)
+    ) as corrected using (_resend, {{ key }})
+    where _resend > _delivery
+    {%- endif %}
+) as marked
+group by delivery, source_row
 {%- else %},
 
--- A row and its mends are versions of one row, which count for as long as a file has that row.{{ ' The last valid one wins.' if not dataset.key }}
+-- A row and its mends are versions of one row. The last valid one counts, for as long as the row's own file does.
 versions as (
 
     select of_delivery as delivery, of_row as source_row, origin, {{ is_shown }} as is_standing, true as is_target from targets
@@ -98,10 +117,8 @@ ranked as (
         versions.*,
         _is_valid and (
             not bool_or(is_standing) over (partition by origin)
-            {%- if not dataset.key %}
             or not (is_target and not bool_or(_is_valid and not is_target) over (partition by origin))
             and row_number() over (partition by origin order by _is_valid and not is_target desc, delivery desc, source_row desc) > 1
-            {%- endif %}
         ) as is_duplicate
     from versions
     inner join (select _delivery, _source_row, _is_valid from {{ dataset.verdicts }} where {{ is_related }}) as verdicts
@@ -115,3 +132,21 @@ where is_target or is_duplicate
 group by delivery, source_row
 {%- endif %}
 {%- endmacro %}
+
+
+{#- Pairs of a delivery and the published resend of a file that its rows first came in. -#}
+{% macro resends_of_mended(dataset, deliveries) %}
+    {%- set published = deliveries | selectattr('status', '==', 'published') | list if dataset.on_resend != 'add' else [] -%}
+    {%- set paths, pairs = {}, [] -%}
+    {%- for delivery in deliveries -%}
+        {%- set own = [] if delivery.mends else [delivery.source_file] -%}
+        {%- for mended in delivery.mends -%}
+            {%- do own.extend(paths.get(mended, []) | reject('in', own) | list) -%}
+        {%- endfor -%}
+        {%- do paths.update({delivery.sequence: own}) -%}
+        {%- for resend in published if resend.source_file in own and resend.sequence > delivery.sequence -%}
+            {%- do pairs.append((delivery.sequence, resend.sequence)) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {%- do return(pairs) -%}
+{% endmacro %}

@@ -24,7 +24,7 @@
 {#-
     By delivery, findings of two kinds, each with its `size` and the earlier deliveries that are its `holders`:
 
-    one holder   it has over `share` of the rows; or with a `day`, which may have a time, in the span that both cover one file has all the other's
+    one holder   it has over `share` of the rows; or with a `day`, in the span that both cover, one file has all the other's
     `copies`     with a `day`: so many rows come that often in this file, and as often as `holders` says in each of those
 -#}
 {% macro shared_with_earlier(dataset, deliveries, first, is_current, content, day, share) %}
@@ -98,7 +98,7 @@ matches as (
 )
 {%- if day %},
 
--- A day on which every row of a file is in some other file.
+-- A day, or a time, at which every row of a file is in some other file.
 covered as (
 
     select days._delivery, days.day
@@ -133,9 +133,10 @@ union all
 select greatest(part, whole), cast(least(part, whole) as varchar) || 'x1', 0, pairs.size
 from pairs
 inner join files on files._delivery = whole
-inner join days on days._delivery = part and days.day between first_day and last_day
+inner join days on days._delivery = part and cast(days.day as date) between cast(first_day as date) and cast(last_day as date)
 group by part, whole, pairs.size
-having pairs.size = sum(days.size)
+-- An export may start or end in the middle of a day. One row alone may be chance.
+having pairs.size = sum(days.size) or pairs.size > 1 and pairs.size = sum(if(days.day between first_day and last_day, days.size, 0))
 {%- else %}
 
 select delivery, cast(holder as varchar) || 'x1' as holders, 0 as copies, sum(least(copies, held)) as size

@@ -54,7 +54,7 @@
         'row_count': dict(file, words='the row count', if_empty=0),
         'column_count': dict(file, words='the column count', sql=assay.dialect().size.format('_header')),
         'completeness': {
-            'source': 'rows', 'families': any, 'words': 'the completeness of {}', 'is_exact': true, 'counts_missing': true,
+            'source': 'rows', 'families': any, 'words': 'the completeness of {}', 'is_exact': true, 'counts_missing': true, 'suits_mends': true,
         },
         'min_length': dict(lengths, words='the least length of {}', sql='min(length({0}))'),
         'max_length': dict(lengths, words='the greatest length of {}', sql='max(length({0}))'),
@@ -68,7 +68,7 @@
             'source': 'rows', 'arguments': {'columns': 'texts'}, 'needs': ['columns'], 'width': 2,
             'words': 'the correlation of {}', 'sql': 'corr({0}, {1})', 'is_squared': true,
         },
-        'uniqueness': dict(counts, words='the uniqueness of {}', sql=once ~ ' / sum(copies)'),
+        'uniqueness': dict(counts, words='the uniqueness of {}', sql=once ~ ' / sum(copies)', suits_mends=true),
         'unique_value_ratio': dict(counts, words='the unique value ratio of {}', sql=once ~ ' / nullif(count(copies), 0)'),
         'distinct_count': dict(counts, words='the number of distinct values of {}', sql='count(copies)', if_empty=0),
         'entropy': dict(

@@ -64,7 +64,7 @@ FIRST = {
         "wed.csv": "2026-03-04,tea,5 / 2026-03-04,bun,6",
         "till.csv": "2026-05-01,coffee,3 / 2026-05-01,pie,4 / "
         "2026-05-01,egg,1,5 / 2026-05-01,jam,1,6",
-        "rolling_a.csv": "2026-06-01 08:09,tea,1 / 2026-06-01 16:21,tea,2",
+        "rolling_a.csv": "2026-06-01 08:09,tea,1 / 2026-06-01 12:05,tea,1 / 2026-06-01 16:21,tea,2",
     },
     "fees": {"uk_1.csv": "F1,03/04/2026,Zoë"},
     "drafted": {"a.csv": "P1,1 / P2,2 / P3,3"},
@@ -97,7 +97,9 @@ SECOND = {
     },
     "tills": {
         "week.csv": " / ".join(FIRST["tills"][f"{day}.csv"] for day in ("mon", "tue", "wed")),
-        "rolling_b.csv": "2026-06-01 16:21,tea,2 / 2026-06-01 17:40,tea,3 / 2026-06-02 08:15,tea,4",
+        "rolling_b.csv": "2026-06-01 12:05,tea,1 / 2026-06-01 16:21,tea,2 / "
+        "2026-06-01 17:40,tea,3 / 2026-06-02 08:15,tea,4",
+        "same_minute.csv": "2026-06-01 12:00,bun,1 / 2026-06-01 12:05,tea,1 / 2026-06-01 13:30,bun,2",
         "other_till.csv": "2026-05-01,coffee,3 / 2026-05-01,tea,2 / 2026-05-01,bun,2",
         "till.csv": "2026-05-01,coffee,3 / 2026-05-01,pie,4 / "
         "2026-05-02,a,1 / 2026-05-02,b,1 / 2026-05-02,c,1",
@@ -204,7 +206,8 @@ def test_overlaps_are_held_and_a_shared_coffee_is_not(lab):
 def test_exports_that_overlap_for_part_of_a_day_are_held(lab):
     status, reason = fate(lab, "tills", "rolling_b.csv")
     assert status == "held"
-    assert reason.startswith("1 of its 3 valid rows are already in tills-000005 (rolling_a.csv)")
+    assert reason.startswith("2 of its 4 valid rows are already in tills-000005 (rolling_a.csv)")
+    assert fate(lab, "tills", "same_minute.csv") == ("published", None)
 
 
 def test_a_likely_key_holds_the_first_file_that_repeats_it(lab):
@@ -270,7 +273,7 @@ def test_what_comes_back_is_counted_once_and_read_as_its_own_file_was(lab):
     send_back(lab, "fees", lambda row: {"payer": "Al"})
     send_back(lab, "accounts", lambda row: {"state": "mended"})
     lab.deliver("accounts", "fixed.csv", "id,state\nR1,resent\nR2,resent\nR3,resent\n")
-    lab.deliver("accounts", "unfixed.csv", "id,state\nS1,resent\nS2,\nS3,resent\n")
+    lab.deliver("accounts", "unfixed.csv", "id,state\nS1,resent\nS2, \nS3,resent\n")
     status, reason = fate(lab, "accounts", "day2.csv")
     assert (status, "accounts-000012 (day.csv), which is withdrawn" in reason) == ("held", True)
     lab.decide(lab.deliveries["accounts", "day2.csv"]["delivery_id"], "release")

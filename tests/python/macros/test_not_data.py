@@ -81,6 +81,14 @@ DATED = {
         "589.41",
         [],
     ),
+    "a dated phrase, rounded and for one row": (
+        "2026-03-01,A,,10.33 / 2026-03-01,B,,20.66 / 2026-03-01,Total for day,,31.00 / "
+        "2026-03-02,A,,41 / 2026-03-02,Total for day,,41",
+        "published",
+        "71.99",
+        [4, 6],
+    ),
+    "a short note": (f"{SALES} / Internal use only", "published", "40", [5]),
     "a round sum with no date": (
         "2026-03-01,A,,10 / 2026-03-02,B,,10 / ,C,,20",
         "published",

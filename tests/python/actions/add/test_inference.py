@@ -91,6 +91,10 @@ LAST_ROWS = {
     "shop,city,units,sales\nA,X,1,20\nTotal,Y,1,30\n": {},
     "shop,city,sales\nA,X,10\nB,Y,20\nTotal,,25\n": {4: "wrong_total"},
     "day,shop,city,sales\n2026-08-20,A,X,1\n2026-08-21,B,Y,2\nTotal,All,All,3\n": {4: "total"},
+    "id,who,note\na,Al,ok\nb,Cy,Total of 3 boxes damaged\n": {},
+    "id,who,note,sum\na,Al,ok,12.30\nb,Bo,late,45.10\nc,Cy,Total for March,7.77\n": {},
+    "area,shop,sales\nN,p,11.25\nN,q,21.50\nN,Total for N,99.99\n": {4: "wrong_total"},
+    "shop,day,sales\nA,2026-08-20,1200\nB,2026-08-21,3300\nAll stores,,4500\n": {4: "total"},
     "dept,staff\nA,1\nB,2\nC,3\nD,6\n": {},
 }
 

@@ -16,6 +16,7 @@ DATES = {
     "2026-04-03T14:05:09.csv": "2026-04-03 14:05:09",
     "20260403140509.csv": "2026-04-03 14:05:09",
     "x 2026-04-03 02.15 PM.csv": "2026-04-03 14:15:00",
+    "x_20260403_1400_AM.csv": "2026-04-03 14:00:00",
     "x_20260403_1205am.csv": "2026-04-03 00:05:00",
     "x_20260403_1205_amsterdam.csv": "2026-04-03 12:05:00",
     "2026-04-01_2026-04-07.csv": "2026-04-07",
@@ -226,11 +227,12 @@ def test_a_drafted_snapshot_through_the_commands(tmp_path):
 def test_a_snapshot_that_goes_back_waits_and_a_mend_lasts_until_its_file_is_corrected(tmp_path):
     lab = Lab(tmp_path)
     lab.define("stock", COLUMNS, key="id", feed="snapshot")
-    lab.define("sales", COLUMNS, key="id")
+    lab.define("sales", COLUMNS, key="id", max_rejected=1)
     for name, rows in {"a": "x,1\ny,1", "b": "x,1\ny,9", "c": "x,1\ny,1", "d": "x,1\ny,9"}.items():
         lab.deliver("stock", f"{name}.csv", f"id,amount\n{rows}\n")
     lab.deliver("sales", "all.csv", "id,amount\nx,1\ny,0\nz,7\n")
-    lab.deliver("sales", "back.csv", "id,amount,assay_row\ny,2,sales-000001:3\n")
+    lab.deliver("sales", "back.csv", "id,amount,assay_row\ny,-1,sales-000001:3\n")
+    lab.deliver("sales", "again.csv", "id,amount,assay_row\ny,2,sales-000002:2\n")
 
     def amounts_of_y():
         lab.land()
@@ -250,5 +252,5 @@ def test_a_snapshot_that_goes_back_waits_and_a_mend_lasts_until_its_file_is_corr
     lab.deliver("sales", "all.csv", "id,amount\nx,100\ny,200\nz,700\n")
     assert amounts_of_y() == [1, 200]
     lab.deliver("sales", "late_2020-01-01.csv", "id,amount\nw,5\n")
-    lab.decide("sales-000003", "withdraw")
+    lab.decide("sales-000004", "withdraw")
     assert amounts_of_y() == [1, 2]
