@@ -139,7 +139,7 @@
     {%- set measure = {
         'source': 'text' if rule.reads_text else type.source, 'where': rule.where, 'grouped': values, 'is_exact': type.is_exact is true,
         'words': (type.words or '').format(columns | map(attribute='name') | join(' and ')), 'if_empty': type.get('if_empty'),
-        'is_test': type.is_test is true, 'limits': [], 'wanted': '', 'width': none,
+        'is_test': type.is_test is true, 'suits_mends': type.suits_mends is true, 'limits': [], 'wanted': '', 'width': none,
     } -%}
     {%- if type.sql -%}
         {%- do measure.update(sql=assay.statistic(type, columns, rule.where)) -%}

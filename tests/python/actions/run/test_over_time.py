@@ -234,6 +234,12 @@ def test_a_snapshot_that_goes_back_waits_and_a_mend_lasts_until_its_file_is_corr
     lab.deliver("sales", "back.csv", "id,amount,assay_row\ny,-1,sales-000001:3\n")
     lab.deliver("sales", "again.csv", "id,amount,assay_row\ny,2,sales-000002:2\n")
 
+    capped = column("amount", "integer", rule("range", at_least=1), rule("maximum", at_most=9))
+    lab.define("caps", [column("id"), capped], [rule("row_count", at_least=3)], key="id")
+    lab.deliver("caps", "all.csv", "id,amount\nx,1\ny,0\nz,7\n")
+    for amount in (2, 99):
+        lab.deliver("caps", f"{amount}.csv", f"id,amount,assay_row\ny,{amount},caps-000001:3\n")
+
     def amounts_of_y():
         lab.land()
         lab.dbt("build", "--exclude", "no_delivery_waits").expect(0)
@@ -241,6 +247,9 @@ def test_a_snapshot_that_goes_back_waits_and_a_mend_lasts_until_its_file_is_corr
         return [row[0] for name in ("stock", "sales") for row in lab.tuples(sql.format(name))]
 
     assert amounts_of_y() == [9, 2]
+    assert lab.tuples("select source_file from deliveries_caps where status = 'held'") == [
+        ("99.csv",)
+    ]
     assert lab.tuples(
         "select status from deliveries_stock where delivery > 2 order by delivery"
     ) == [
