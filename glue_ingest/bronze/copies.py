@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from glue_ingest.bronze.digest import Digest
 from glue_ingest.bronze.erasure import Eraser, has_other_parts
-from glue_ingest.bronze.kept import sha256_of
+from glue_ingest.bronze.kept import hash_of, sha256_of
 from glue_ingest.bronze.manifest import raw_path
 from glue_ingest.bronze.store import Store
 from glue_ingest.formats.content import chunks_in, on_disk
@@ -118,12 +118,4 @@ def put_raw(bronze: Store, chunks: Iterable[bytes]) -> str:
         path = raw_path(digest.hexdigest())
         if bronze.stat(path) is None or sha256_of(bronze, path) != digest.hexdigest():
             draft.publish(path)
-    return digest.hexdigest()
-
-
-def hash_of(file: IO[bytes]) -> str:
-    digest = hashlib.sha256()
-    file.seek(0)
-    for chunk in chunks_in(file):
-        digest.update(chunk)
     return digest.hexdigest()

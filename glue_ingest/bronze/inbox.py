@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import IO, NamedTuple
 
-from glue_ingest.bronze.copies import Erased, Intake, hash_of, store
+from glue_ingest.bronze.copies import Erased, Intake, store
+from glue_ingest.bronze.kept import hash_of
 from glue_ingest.bronze.note import Note
 from glue_ingest.bronze.progress import Advance
 from glue_ingest.bronze.store import Entry, Store, unreadable
@@ -133,6 +134,7 @@ def _keep_zip(bronze: Store, intake: Intake, entry: Entry, file: IO[bytes]) -> K
             for name, info in taken.items():
                 stored = store(bronze, intake, f"{path}/{name}", archive.chunks_of(packed, info))
                 members.append(Member(f"{path}/{name}", info.file_size, *stored))
+            file.seek(0)
             return Kept(
                 entry, hash_of(file), is_zip=True, members=tuple(members), others=tuple(others)
             )

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from glue_ingest.bronze.manifest import BronzeError, Manifest, raw_path
 from glue_ingest.bronze.store import Store
@@ -21,10 +21,15 @@ class Version(NamedTuple):
 
 
 def sha256_of(store: Store, path: str) -> str:
-    digest = hashlib.sha256()
     with store.open(path) as file:
-        while chunk := file.read(_CHUNK_BYTES):
-            digest.update(chunk)
+        return hash_of(file)
+
+
+def hash_of(file: IO[bytes]) -> str:
+    """From where it stands."""
+    digest = hashlib.sha256()
+    while chunk := file.read(_CHUNK_BYTES):
+        digest.update(chunk)
     return digest.hexdigest()
 
 
