@@ -5,6 +5,8 @@ columns, or is WORDS. The macro `erased_hash` gives the same hashes in SQL.
 """
 
 import hashlib
+import io
+import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,8 +17,9 @@ import pyarrow.compute as pc
 
 from glue_ingest.bronze.decision import Decision
 from glue_ingest.formats.any_text import texts_in
-from glue_ingest.formats.content import CHUNK_BYTES
+from glue_ingest.formats.content import CHUNK_BYTES, chunks_in, identify, utf8_chunks
 from glue_ingest.formats.header import Header
+from glue_ingest.formats.lines import Lines
 from glue_ingest.formats.names import ROW_NAME, match_key
 
 WORDS = "(words)"
@@ -25,6 +28,7 @@ BETWEEN = "\x1f"
 # Outside the records, anything shorter is too likely to be there by chance.
 _LEAST_LETTERS = 6
 _WORD = re.compile(r"[^\s\x00-\x1f,;|\"<>=:^~{}\[\]()\\]+")
+_JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 # In a file from `assay rejects`, these quote the row as it first came.
 _QUOTING = re.compile(r"(assay_)?(raw_record|failure_reason|fields)")
 
@@ -57,6 +61,9 @@ class Eraser:
 
     def is_in_text(self, text: str, least: int = 0) -> bool:
         """As a whole field or word, or several words in a row, in any letter case."""
+        if "\\" in text:
+            # It may be JSON that does not parse, or the backslash may be just that.
+            text += "\n" + _JSON_ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), text)
         words = words_of(text)
         runs = set(words)
         for count in range(2, self.most_words + 1):
@@ -70,9 +77,12 @@ class Eraser:
         """In a title, another sheet, or the rest of a JSON document."""
         if header.format != "csv":
             return self.is_in_file(file, encoding, _LEAST_LETTERS)
-        top = next(texts_in(file, encoding), "")[:CHUNK_BYTES]
+        file.seek(0)
+        _, content = identify(chunks_in(file), encoding)
+        lines = Lines(utf8_chunks(content, encoding)).peek(CHUNK_BYTES).splitlines()
         # A title may run over several lines.
-        return self.is_in_text("\n".join(top.splitlines()[: 2 * header.row - 2]), _LEAST_LETTERS)
+        top = b"\n".join(lines[: 2 * header.row - 2]).decode().encode(encoding, "ignore")
+        return self.is_in_file(io.BytesIO(top), encoding, _LEAST_LETTERS)
 
     def rows_by_value(self, table: pa.Table, header: Header) -> set[int]:
         found: set[int] = set()

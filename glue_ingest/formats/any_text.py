@@ -17,7 +17,6 @@ from glue_ingest.formats.refusal import MAX_RATIO, Refusal
 _OVERLAP = 1024
 _DEEPEST = 3
 _TAG = re.compile(r"</?[A-Za-z][\w:.-]*(?:\s[^<>]*)?/?>")
-_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
 def texts_in(file: IO[bytes], encoding: str, depth: int = 0) -> Iterator[str]:
@@ -62,7 +61,4 @@ def _decoded(data: bytes, encoding: str) -> set[str]:
     # An xls has UTF-16 at any offset.
     ways += [(part, "utf-16-le") for part in (data, data[1:]) if b"\0" in data]
     texts = {part.decode(name, "ignore") for part, name in ways}
-    return {
-        _ESCAPE.sub(lambda found: chr(int(found[1], 16)), html.unescape(_TAG.sub("\n", text)))
-        for text in texts
-    }
+    return {html.unescape(_TAG.sub("\n", text)) for text in texts}

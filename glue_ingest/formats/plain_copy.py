@@ -4,7 +4,7 @@ It is Parquet. The header's cells are in its metadata, so they are matched afres
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import IO
@@ -14,12 +14,13 @@ import pyarrow.parquet as pq
 
 from glue_ingest.formats.content import on_disk
 from glue_ingest.formats.header import Header, Search
+from glue_ingest.formats.names import match_key
 from glue_ingest.formats.refusal import Refusal
 from glue_ingest.formats.settings import Settings
-from glue_ingest.formats.tables import Reading
+from glue_ingest.formats.tables import Reading, typed_cells
 
 _FORMAT_VERSION = 1
-_KEPT = ("row", "cells", "format", "separator", "parts")
+_KEPT = ("row", "cells", "columns", "format", "separator", "parts")
 _ADDED = {"_source_row": pa.int64(), "_parse_error": pa.string(), "_raw_record": pa.string()}
 
 
@@ -58,13 +59,23 @@ def read_copy(chunks: Iterable[bytes], settings: Settings, landed_at: str) -> It
         else:
             raise search.refusal(searched_all=True)
         kept = {"format": facts["format"], "separator": facts["separator"]}
-        yield replace(header, parts=tuple(facts["parts"]), **kept), _tables(file, header)
+        header = replace(header, parts=tuple(facts["parts"]), **kept)
+        renamed = dict(zip(facts.get("columns", ()), header.columns, strict=False))
+        yield header, _tables(file, header, renamed)
 
 
-def _tables(file: pq.ParquetFile, header: Header) -> Iterator[pa.Table]:
+def _tables(file: pq.ParquetFile, header: Header, renamed: Mapping[str, str]) -> Iterator[pa.Table]:
+    """`_typed` has the names that the columns had when the copy was made."""
+
+    def today(name: str) -> str:
+        # An older copy does not list them, and only its header or an alias can tell.
+        return renamed.get(name) or header.names.get(match_key(name), name)
+
     names = [*header.columns, *file.schema_arrow.names[header.width :]]
     for number in range(file.num_row_groups):
         table = file.read_row_group(number, use_threads=False).rename_columns(names)
         if "_typed" in names:
-            table = table.set_column(len(names) - 1, "_typed", table["_typed"].dictionary_encode())
+            typed = table["_typed"].combine_chunks().dictionary_encode()
+            kinds = (map(today, text.split(",")[1:-1]) for text in typed.dictionary.to_pylist())
+            table = table.set_column(len(names) - 1, "_typed", typed_cells(kinds, typed.indices))
         yield table.replace_schema_metadata()
