@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from glue_ingest.formats.content import Format
-from glue_ingest.formats.names import bronze_name, exact_key, labels, match_key
+from glue_ingest.formats.names import bronze_name, exact_key, labels, match_key, rough_key
 from glue_ingest.formats.refusal import (
     MAX_COLUMNS,
     MAX_HEADER_ROW,
@@ -16,7 +16,6 @@ from glue_ingest.formats.refusal import (
 )
 from glue_ingest.formats.settings import Settings
 
-_LETTER_CASES = (str.lower, str.upper, str.title, str.capitalize)
 _IF_LACKING = (
     "If the file has another name for a column, add that to the column's `aliases`. If files may "
     "lack it, mark it `optional`, or set `since` if only older ones do."
@@ -51,12 +50,12 @@ class Header:
         return len(self.cells)
 
     @cached_property
-    def spellings(self) -> frozenset[str]:
-        """The usual ways to write one of its cells, by which a later header is noticed."""
-        texts = {*self.cells, *self.columns, *(key[1:] for key in self.names if key[:1] == " ")}
-        texts |= {text.replace("_", " ") for text in texts}
-        texts |= {case(text) for text in texts for case in _LETTER_CASES}
-        return frozenset(start + text for text in texts if text for start in ("", " ", "\ufeff"))
+    def rough_keys(self) -> frozenset[bytes]:
+        return frozenset(_rough(text) for text in (*self.cells, *self.names) if text.strip())
+
+    def may_name(self, cell: str) -> bool:
+        """Whether a cell may name a column, by which a later header is noticed."""
+        return bool(cell) and _rough(cell) in self.rough_keys
 
     def columns_named(self, cells: Sequence[str]) -> list[str | None]:
         return _declared(cells, self.names)
@@ -130,13 +129,13 @@ class Search:
     def by_keys(self, keys: list[str], format: Format) -> Header:
         """For a format that names its columns itself."""
         if not self.accepts(candidate := self.candidate(0, keys)):
-            raise self._lacking(candidate)
+            raise self.lacking(candidate)
         return replace(self.header(candidate), format=format)
 
     def refusal(self, searched_all: bool, advice: str = "") -> Refusal:
         closest = self.closest
         if closest and closest.found:
-            return self._lacking(closest)
+            return self.lacking(closest)
         scope = "no row" if searched_all else f"none of the first {MAX_HEADER_ROW} rows"
         instead = f"; row {closest.row} has {_others(closest)} instead" if closest else ""
         return Refusal(
@@ -145,7 +144,7 @@ class Search:
             "columns, add them to `aliases`; columns that it may lack need `optional` or `since`."
         )
 
-    def _lacking(self, closest: Candidate) -> Refusal:
+    def lacking(self, closest: Candidate) -> Refusal:
         instead = f", and has {others} instead" if (others := _others(closest)) else ""
         return Refusal(f"{_place(closest)} lacks {self._missing(closest)}{instead}. {_IF_LACKING}")
 
@@ -167,6 +166,10 @@ def _declared(cells: Sequence[str], names: Mapping[str, str]) -> list[str | None
         names.get(exact_key(label)) or names.get(match_key(cell))
         for cell, label in zip(cells, labels(cells), strict=True)
     ]
+
+
+def _rough(cell: str) -> bytes:
+    return rough_key(cell.encode().replace(b"\n", b""))
 
 
 def _merit(candidate: Candidate) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import string
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -16,6 +17,9 @@ _LONGEST_COMPARED = 500
 _LONGEST_NAME = 60
 # Latin, Greek and Cyrillic accents. Marks in other scripts tell letters apart, and are kept.
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_ASCII_SIGNS = (string.punctuation + " \t\r").encode()
+_LOWER_CASE = bytes(range(256)).lower()
+_OTHER_SIGNS = re.compile("[\x80-\xbf\u0300-\u036f\u2000-\u2bff\u3000-\u3004\u3008-\u301f\ufeff]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _DROPPING = re.compile(
     r"""(?:^|/) (?:
@@ -46,6 +50,15 @@ def _key(text: str) -> str:
     letters = "".join(char for char in plain if unicodedata.category(char)[0] in "LMN")
     # A header such as "#" is all punctuation, and can still be an alias.
     return letters or plain.strip()
+
+
+def rough_key(text: bytes) -> bytes:
+    """Much as `match_key`, and quick enough for a whole column. It keeps line feeds."""
+    if not text.isascii():
+        text = (
+            _OTHER_SIGNS.sub("", unicodedata.normalize("NFKD", text.decode())).casefold().encode()
+        )
+    return text.translate(_LOWER_CASE, _ASCII_SIGNS)
 
 
 def exact_key(text: str) -> str:

@@ -27,7 +27,7 @@ def judge(fields: list[str], raw: str, header: Header) -> Record:
     filled = filled_width(fields)
     if not filled:
         return None
-    if not header.spellings.isdisjoint((fields[0], fields[filled - 1])) and (
+    if any(map(header.may_name, (fields[0], fields[filled - 1]))) and (
         error := _as_header(fields[:filled], header)
     ):
         return Malformed(error, raw)

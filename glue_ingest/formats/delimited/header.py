@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from glue_ingest.formats.above import check_above
 from glue_ingest.formats.delimited.escapes import unescaped
 from glue_ingest.formats.delimited.fields import Split, split_record
-from glue_ingest.formats.header import Header, Search, filled_width
+from glue_ingest.formats.header import Candidate, Header, Search, filled_width
 from glue_ingest.formats.lines import Lines, line_end
 from glue_ingest.formats.names import match_key
 from glue_ingest.formats.refusal import (
@@ -81,6 +82,7 @@ def _named(lines: Lines, search: Search, separators: str) -> tuple[Header, str]:
     misquoted = 0
     is_blank = True
     row = 1
+    skipped: list[dict[str, Candidate]] = []
     try:
         while row <= MAX_HEADER_ROW and (line := lines.peek(0)):
             ways = [
@@ -93,8 +95,11 @@ def _named(lines: Lines, search: Search, separators: str) -> tuple[Header, str]:
             for candidate, split, separator in ways:
                 if search.accepts(candidate):
                     lines.skip(split.end)
+                    above = [_likeliest(each, separator) for each in skipped]
+                    check_above(above, candidate, _first_records(lines, separator))
                     padded = len(split.fields or ())
                     return replace(search.header(candidate), padded_width=padded), separator
+            skipped.append({sep: way for way, _, sep in ways} or {"": Candidate(row, [], [])})
             is_blank = is_blank and not line.strip(_BLANK)
             if not misquoted and b'"' in line and _mentions(line, search):
                 misquoted = row
@@ -113,6 +118,12 @@ def _named(lines: Lines, search: Search, separators: str) -> tuple[Header, str]:
     raise search.refusal(
         searched_all, "If it is not split by comma, semicolon, tab or bar, set `separator`. "
     )
+
+
+def _likeliest(ways: dict[str, Candidate], separator: str) -> Candidate:
+    """A row as the header's separator splits it, unless that leaves it whole. The best is first."""
+    own = ways.get(separator)
+    return own if own and len(own.cells) > 1 else next(iter(ways.values()))
 
 
 def _by_position(lines: Lines, search: Search, separators: str) -> tuple[Header, str]:

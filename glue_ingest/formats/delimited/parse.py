@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,6 +11,7 @@ from pyarrow import csv
 from glue_ingest.formats.delimited.fields import split_line
 from glue_ingest.formats.delimited.quotes import Block, judge_line
 from glue_ingest.formats.header import Header
+from glue_ingest.formats.names import rough_key
 from glue_ingest.formats.records import Malformed, Record, fits
 from glue_ingest.formats.tables import all_blank
 
@@ -41,8 +43,7 @@ def _parse(block: Block, header: Header, width: int, first_row: int) -> tuple[pa
     indices = _indices_except(count, misfits)
 
     dropped = all_blank(parsed)
-    spellings = pa.array(header.spellings, pa.string())
-    doubtful = pc.or_(*(pc.is_in(parsed[end], spellings) for end in (0, header.width - 1)))
+    doubtful = _may_be_headers(parsed[: header.width], header)
     if padding := parsed[header.width :]:
         doubtful = pc.or_(doubtful, pc.invert(all_blank(padding)))
     if doubtful.true_count:
@@ -59,6 +60,37 @@ def _parse(block: Block, header: Header, width: int, first_row: int) -> tuple[pa
     rows = pc.add(indices, pa.scalar(first_row, pa.int64()))
     names = [*header.columns, "_source_row", "_parse_error", "_raw_record"]
     return pa.Table.from_arrays([*columns, rows, errors, raws], names), first_row + count
+
+
+def _may_be_headers(columns: list[pa.Array], header: Header) -> pa.Array:
+    """The rows of whose first or last cell `Header.may_name` is true, unless none can be a header.
+
+    A regular expression would take as long as the parsing.
+    """
+    found = pa.repeat(False, len(columns[0]))
+    ends = [(cells, _text_of(cells)) for cells in (columns[0], columns[-1])]
+    if not all(text.isascii() for _, text in ends):
+        # Other text is slow to compare, and half of the columns are enough to rule a header out.
+        texts = map(_text_of, compress(columns, map(str.strip, header.cells)))
+        if 2 * sum(t.isascii() and not _keys_in(t, header) for t in texts) >= header.width:
+            return found
+    for cells, text in ends:
+        if keys := _keys_in(text, header):
+            lines = pc.binary_join(pa.ListArray.from_arrays([0, len(cells)], cells), "\n")
+            keyed = rough_key(lines[0].as_buffer().to_pybytes())
+            rough = pc.split_pattern(pa.array([keyed], pa.binary()), "\n")
+            is_key = pc.is_in(rough.values, pa.array(keys, pa.binary()))
+            found = pc.or_(found, pc.and_(is_key, pc.not_equal(cells, "")))
+    return found
+
+
+def _text_of(cells: pa.Array) -> bytes:
+    return bytes(cells.buffers()[2] or b"")
+
+
+def _keys_in(text: bytes, header: Header) -> list[bytes]:
+    rough = rough_key(text)
+    return [key for key in header.rough_keys if key in rough] if text else []
 
 
 def _read_csv(data: bytes, separator: str, width: int) -> tuple[list[pa.Array], dict[int, str]]:

@@ -12,6 +12,10 @@ from glue_ingest.formats.refusal import MAX_JSON_DEPTH, MAX_RECORD_BYTES, Refusa
 _DECODER = json.JSONDecoder(parse_float=len, parse_int=len)
 _SPACE = re.compile(AROUND_JSON)
 _AFTER_ITEM = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
+_OTHER_PAGE = (
+    "ends a part of the JSON that does not have its records in the same array as the part before. "
+    "It may be a page that failed. Send the file again, or remove that part."
+)
 
 
 class Document:
@@ -49,12 +53,24 @@ class Document:
         while self.next_sign():
             yield (), self._value()
 
-    def arrays(self) -> Iterator[tuple[Key, str | None]]:
-        """The items of each array that is in no other, with its key. None marks its start."""
+    def arrays(self, wanted: str | None) -> Iterator[tuple[Key, str | None]]:
+        """The items of each array that is in no other, with its key. None marks its start.
+
+        Several values at the top are pages, and must all have the `wanted` array or, if none is
+        named, the same one.
+        """
+        shared: set[Key] | None = None
         while sign := self.next_sign():
             if sign not in "[{":
                 raise self._broken(self._position)
-            yield from self._walk(())
+            own = set()
+            for key, line in self._walk(()):
+                if line is None and (not key or wanted in (None, ".".join(key))):
+                    own.add(key)
+                yield key, line
+            if shared is not None and not (own := own & shared):
+                raise self._refusal(RowRefusal(_OTHER_PAGE))
+            shared = own
 
     def _walk(self, key: Key) -> Iterator[tuple[Key, str | None]]:
         sign = self.next_sign()

@@ -20,6 +20,7 @@ from glue_ingest.formats.header import Header, Search
 from glue_ingest.formats.json.document import Document
 from glue_ingest.formats.json.records import Block, Columns, Key, read_lines
 from glue_ingest.formats.lines import Lines
+from glue_ingest.formats.names import match_key
 from glue_ingest.formats.refusal import (
     MAX_COLUMNS,
     MAX_RECORD_BYTES,
@@ -39,6 +40,7 @@ _Block = tuple[Key, Block]
 _LINES_SEEN = 50
 _MOST_LINES = 8192
 _THREADS = 2
+_USUAL_ARRAYS = ("data", "entries", "items", "records", "result", "results", "rows", "value")
 
 
 @dataclass
@@ -69,6 +71,8 @@ def read(chunks: Iterable[bytes], settings: Settings, landed_at: str) -> Iterato
             k for k, each in found.items() if search.accepts(search.candidate(0, each.names))
         ]
         key = _chosen(found, fitting, "has the declared columns")
+        if key and not found[key].count and not isinstance(settings.records, str):
+            key = _empty_table(found, search)
         records = found[key]
         # With no records, no key is missing.
         names = records.names if records.count else [column.name for column in settings.columns]
@@ -95,6 +99,29 @@ def _chosen(found: dict[Key, _Records], fitting: list[Key], what: str) -> Key:
         raise _no_array()
     # An array with other keys is refused for them. Only failing that is an empty one the table.
     return max(fitting or found, key=lambda k: (bool(k and found[k].keys), not found[k].count))
+
+
+def _empty_table(found: dict[Key, _Records], search: Search) -> Key:
+    """The array that shows a day with no records. An empty `errors` or `tags` shows nothing."""
+    arrays = [key for key in found if key]
+    empty = [key for key in arrays if not found[key].count]
+    outer = found.get((), _Records())
+    last_names = [key[-1] for key in outer.keys]
+    # The records may be there in a shape that cannot be read.
+    columns = search.candidate(0, last_names).found
+    if empty == arrays and 2 * len(columns) < len(search.required or search.settings.columns):
+        is_counted = len(arrays) == 1 and "count" in map(match_key, last_names)
+        for key in arrays:
+            if is_counted or match_key(key[-1]) in (
+                *_USUAL_ARRAYS,
+                match_key(search.settings.dataset),
+            ):
+                return key
+    names = listed([quote(".".join(key)) for key in empty])
+    raise Refusal(
+        f"{search.lacking(search.candidate(0, outer.names))} If it just has no records, set "
+        f"`records` to the array that would hold them: {names}."
+    )
 
 
 def _no_array() -> Refusal:
@@ -163,7 +190,7 @@ def _blocks(text: Iterator[bytes], settings: Settings) -> Iterator[_Block]:
             yield from _in_parts((), block)
         return
     document = Document(text)
-    items = document.arrays()
+    items = document.arrays(settings.records if isinstance(settings.records, str) else None)
     if document.next_sign() == "{" and (first := document.first_object()):
         line, has_more = first
         if settings.records is False or (has_more and not _has_records(line, settings)):

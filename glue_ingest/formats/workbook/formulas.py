@@ -13,11 +13,13 @@ from glue_ingest.formats.archive import chunks_of
 from glue_ingest.formats.refusal import MAX_RECORD_BYTES
 
 _FORMULA = re.compile(
-    rb"<(?:\w+:)?c ([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</[^>]*>)"
+    rb"<(?:\w+:)?c ([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>([^<]*)</[^>]*>)"
     rb"\s*(?:<(?:\w+:)?v>([^<]*))?"
 )
 _ADDRESS = re.compile(rb"\br=.([A-Z]{1,3})([0-9]{1,7})")
 _IS_STALE = re.compile(rb"fullCalcOnLoad=.(1|true)")
+# XlsxWriter and its ports, which save 0 for each formula that the script gives no value.
+_BY_XLSXWRITER = b'calcId="124519"'
 
 
 def unsaved_formulas(archive: ZipFile, sheet: str) -> dict[int, list[int]]:
@@ -27,17 +29,26 @@ def unsaved_formulas(archive: ZipFile, sheet: str) -> dict[int, list[int]]:
         part = archive.getinfo(_part(workbook, archive.read("xl/_rels/workbook.xml.rels"), sheet))
     except (KeyError, ElementTree.ParseError):
         return {}
-    empty, zero = [], []
-    has_values = not _IS_STALE.search(workbook)
-    for attributes, value in _formulas(chunks_of(archive, part)):
+    is_stale = _IS_STALE.search(workbook)
+    is_by_formula = is_stale and _BY_XLSXWRITER in workbook
+    unsaved = []
+    # A 0 is believed if a formula of its kind has another value. A kind is one filled down a
+    # column, or all of the sheet's if their writer works out all or none.
+    zeros: dict[bytes, list[bytes]] = {}
+    believed = set()
+    for attributes, formula, value in _formulas(chunks_of(archive, part)):
         if not value and b'"str"' not in attributes:
-            empty.append(attributes)
-        elif value != b"0":
-            has_values = True
-        elif not has_values:
-            zero.append(attributes)
+            unsaved.append(attributes)
+        elif is_stale:
+            place = attributes.partition(b" ")[0]
+            kind = (place + formula).translate(None, b"0123456789") if is_by_formula else b""
+            if value != b"0":
+                believed.add(kind)
+            elif kind not in believed:
+                zeros.setdefault(kind, []).append(attributes)
+    unsaved += [cell for kind in zeros.keys() - believed for cell in zeros[kind]]
     found: dict[int, list[int]] = {}
-    for address in filter(None, map(_ADDRESS.search, empty if has_values else empty + zero)):
+    for address in filter(None, map(_ADDRESS.search, unsaved)):
         column = sum(26**n * (letter - 64) for n, letter in enumerate(reversed(address[1])))
         found.setdefault(int(address[2]), []).append(column - 1)
     return found
@@ -55,7 +66,7 @@ def _part(workbook: bytes, relations: bytes, sheet: str) -> str:
     return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
-def _formulas(chunks: Iterator[bytes]) -> Iterator[tuple[bytes, bytes]]:
+def _formulas(chunks: Iterator[bytes]) -> Iterator[tuple[bytes, bytes, bytes]]:
     rest = b""
     for chunk in chunks:
         rows, _, rest = (rest[-MAX_RECORD_BYTES:] + chunk).rpartition(b"row>")

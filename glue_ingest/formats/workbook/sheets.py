@@ -10,6 +10,7 @@ from typing import Any
 
 from python_calamine import CellError
 
+from glue_ingest.formats.above import check_above
 from glue_ingest.formats.archive import opened
 from glue_ingest.formats.header import Header, Search, filled_width
 from glue_ingest.formats.names import ROW_NAME
@@ -64,7 +65,7 @@ def _tables(book: Workbook, settings: Settings, landed_at: str) -> list[tuple[Sh
             tables.append((sheet, _header(sheet, search)))
         except Refusal as refusal:
             found = len(search.closest.found) if search.closest else 0
-            refusals.append((found, Refusal(f"in the sheet {quote(sheet.name)}, {refusal}")))
+            refusals.append((found, _in_sheet(sheet, refusal)))
             # A sheet that was asked for, or that is nearly the table, must not go missing.
             if settings.sheet and (settings.sheet != ALL or 2 * found > len(search.required)):
                 raise refusals[-1][1] from None
@@ -74,7 +75,18 @@ def _tables(book: Workbook, settings: Settings, landed_at: str) -> list[tuple[Sh
     if not tables:
         empty = Refusal("the workbook is empty, apart from any hidden sheet. `sheet` can name one.")
         raise max(refusals, key=lambda each: each[0], default=(0, empty))[1]
+    search = Search(settings, landed_at)
+    for sheet, header in filter(lambda table: table[1].row, tables):
+        *above, own = map(search.candidate, range(1, header.row + 1), sheet.head)
+        try:
+            check_above(above, own, sheet.head[header.row :])
+        except Refusal as refusal:
+            raise _in_sheet(sheet, refusal) from None
     return tables
+
+
+def _in_sheet(sheet: Sheet, refusal: Refusal) -> Refusal:
+    return Refusal(f"in the sheet {quote(sheet.name)}, {refusal}")
 
 
 def _header(sheet: Sheet, search: Search) -> Header:
@@ -128,10 +140,10 @@ def _batch(
             sometimes[name] = [type(value) in TYPED for value in values]
         elif kinds & TYPED:
             always.append(name)
+        if str in kinds and name in (header.columns[0], header.columns[-1]):
+            doubtful |= {index for index, text in enumerate(texts[name]) if header.may_name(text)}
         if CellError in kinds:
             doubtful |= {index for index, value in enumerate(values) if type(value) is CellError}
-    for name in (header.columns[0], header.columns[-1]):
-        doubtful |= {i for i, text in enumerate(texts.get(name, ())) if text in header.spellings}
     for beyond in columns[header.width :]:
         doubtful |= {index for index, value in enumerate(beyond) if value not in (None, "")}
 

@@ -123,3 +123,50 @@ def test_one_column() -> None:
 @pytest.mark.parametrize("top", ["total;\n", "sep=;\ntotal\n"])
 def test_one_column_takes_any_hint_of_its_separator(top: str) -> None:
     assert rows(top + "12,50\n", declare("total")) == [(2, ["12,50"])]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (
+            "id,net/11,40/12,50/id,net,tax/14,70,7",
+            "row 1 is a header with rows under it, and row 4",
+        ),
+        ("Sales/id,net/11,40/id,net,tax/14,70,7", "row 2 is a header"),
+        ("id,net/11,40/12,50//id,net,tax/14,70,7", "row 1 is a header"),
+        ("net;id/40;11/50;12/id,net,tax/14,70,7", "row 1 is a header"),
+        (
+            "1,5,1/2,6.50,/id,net,tax/3,7,1",
+            "row 1 looks like data, but is above the header in row 3",
+        ),
+        ("A1;5,50;1/A2;6,50;1/id;net;tax", "row 1 looks like data"),
+        ("O1,5,2026-03-01/id,net,tax/O2,6,2026-03-02", "row 1 looks like data"),
+        ("Ann,5,1/" * 11 + "id,net,tax/Zoe,7,1", "row 1 looks like data"),
+        ("id,amt/1,5/2,6/id,net/3,7", "row 2 looks like data"),
+    ],
+)
+def test_data_above_the_header_is_not_passed_over(content: str, cause: str) -> None:
+    names = ["id", "net", "tax"] if "tax" in content else ["id", "net"]
+    assert refusal(text(*content.split("/")), declare(*names)).startswith(cause)
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Total,500,30/Average,250,15/Most,300,20",
+        ",2025,2026/,500,30",
+        "1,2,3",
+        "2026-03-01,500,30/2026-03-31,600,40",
+        "1,5,1/2,6,1/",
+        "account,opening,closing/1,5,1/2,6,1",
+        "net,tax/500,30",
+        "net,tax/500,30/600,40/",
+        "id,net/1,500/",
+    ],
+)
+@pytest.mark.parametrize("first", ["3", "North"])
+def test_a_summary_above_the_header_is_not_data(above: str, first: str) -> None:
+    content = text(*above.split("/"), "id,net,tax", f"{first},7,1")
+    assert [values for _, values in rows(content, declare("id", "net", "tax"))] == [
+        [first, "7", "1"]
+    ]

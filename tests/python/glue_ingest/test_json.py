@@ -202,3 +202,31 @@ def test_a_fraction_keeps_the_digits_of_its_own_key():
         slow = read_one_by_one(block, 1)
         quick = read_lines(Block(block), 1, [*slow.texts])
         assert (quick.texts, quick.malformed) == (slow.texts, slow.malformed), block
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"data": {"a": {"id": 3, "price": 5.5}}, "errors": []}',
+        '{"columns": ["id", "price"], "rows": [[1, 5]], "warnings": []}',
+        '{"id": 1, "cost": 5, "items": []}',
+        '{"status": "error", "details": []}',
+        '{"data": [], "errors": ["timeout"]}',
+    ],
+)
+def test_an_empty_array_beside_something_else_is_not_an_empty_day(content):
+    assert "set `records` to the array" in why_refused(content, ITEMS)
+
+
+def test_an_empty_day():
+    for content in ('{"count": 0, "sales": []}', '{"errors": [], "a": {"Orders": []}, "ok": "y"}'):
+        assert cells(content, ITEMS) == []
+    assert cells('{"sales": [], "notes": ["x"]}', declare("id", records="sales")) == []
+
+
+@pytest.mark.parametrize("page", [f'{{"data": [{TWO}]}}', '{"error": "timeout"}', f"[{TWO}]"])
+def test_a_page_without_the_array_is_not_passed_over(page):
+    first, settings = f'{{"orders": [{ONE}], "data": []}}\n', declare("id", records="orders")
+    assert why_refused(first + page, settings).startswith("line 2 ends a part of the JSON")
+    assert cells(first + '{"orders": []}', settings) == [["a"]]
+    assert "line 2 ends a part" in why_refused(f'[{ONE}]\n{{"error": "timeout"}}', ITEMS)

@@ -171,3 +171,18 @@ def test_real_files_read_as_the_csv_module_reads_them(name: str) -> None:
     with path.open(newline="", encoding="utf-8") as file:
         cells, *expected = csv.reader(file)
     assert read(path.read_bytes(), declare(cells[0].lower()))[1] == list(enumerate(expected, 2))
+
+
+@pytest.mark.parametrize(
+    ("first", "again", "error"),
+    [
+        ("order_id,net_amt,tax_amt", "OrderId,TaxAmt,NetAmt", "is a second header"),
+        ("order_id,net_amt,tax_amt", "ORDER-ID ,Net Amt.,Tax\u00a0Amt ", "repeats the header"),
+        ("numero,net,quantite", "Numéro,Quantité,Nét", "is a second header"),
+        ("код,net,цена", "«Код»,ЦЕНА,Net!", "is a second header"),
+        ("#,net,%", "#,net,%", "repeats the header"),
+    ],
+)
+def test_a_later_header_in_any_spelling(first: str, again: str, error: str) -> None:
+    found = rows(text(first, "-,100,", again), declare("net_amt" if "amt" in first else "net"))
+    assert found == [(2, ["-", "100", ""]), (3, (error, again))]

@@ -148,3 +148,23 @@ def test_damage_gives_rows_or_a_refusal(name):
         except Refusal:
             refused += 1
     assert refused
+
+
+def test_a_formula_that_has_a_value_does_not_vouch_for_others():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Item", "Price"])
+        sheet.write_formula("A2", '=HYPERLINK("a","open")', None, "open")
+        sheet.write_formula("B2", "=2*3")
+        sheet.write_formula("B3", "=SUM(B2:B2)", None, 6)
+    [lacking, whole] = cells(file.getvalue(), SALES)
+    assert (lacking.startswith("has a formula with no saved value"), whole) == (True, ["", "6"])
+
+
+def test_other_headers_above_and_below():
+    rows = [["Item", "Price"], ["Tea", 1], ["Item", "Price", "Tip"], ["Bun", 2, 3]]
+    reason = why_refused(workbook({"S": rows}), declare("item", "price", "tip"))
+    assert reason.startswith('in the sheet "S", row 1 is a header with rows under it')
+    rows[2:] = [["PRICE ", "item:"]]
+    assert cells(workbook({"S": rows}), SALES) == [["Tea", "1"], "is a second header"]
