@@ -90,7 +90,10 @@ def _text_of(cells: pa.Array) -> bytes:
 
 def _keys_in(text: bytes, header: Header) -> list[bytes]:
     rough = rough_key(text)
-    return [key for key in header.rough_keys if key in rough] if text else []
+    # Looking for one byte is far quicker, and rules most keys out.
+    letters = {letter for letter in set(b"".join(header.rough_keys)) if letter in rough}
+    keys = (key for key in header.rough_keys if letters.issuperset(key))
+    return [key for key in keys if key in rough] if text else []
 
 
 def _read_csv(data: bytes, separator: str, width: int) -> tuple[list[pa.Array], dict[int, str]]:
