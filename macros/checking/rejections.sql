@@ -2,9 +2,10 @@
 {% macro rejections_query(dataset, deliveries) -%}
     {%- set sql = assay.dialect() -%}
     {%- set names = ['_batch', '_delivery', '_source_row'] + ['_shelf'] * sql.pays_for_scans -%}
-    {%- set missing, kept = [], names + dataset.columns | map(attribute='sql') | list + ['_raw_record'] -%}
+    {%- set missing, texts, kept = [], [], names + dataset.columns | map(attribute='sql') | list + ['_raw_record'] -%}
     {%- for column in dataset.columns -%}
         {%- do missing.append(column.sql ~ ' is null') -%}
+        {%- do texts.append('invalid.' ~ column.sql) -%}
     {%- endfor -%}
 with
 
@@ -41,12 +42,6 @@ invalid as (
 
 ),
 
-declared (_number, _column) as (
-
-    values {% for column in dataset.columns %}({{ column.number }}, '{{ column.name }}'){{ ', ' if not loop.last }}{% endfor %}
-
-),
-
 -- Each rule's column, and what it says of a value that is there and can be read.
 rules (_rule, _place, _complaint, _note) as (
 
@@ -57,8 +52,8 @@ rules (_rule, _place, _complaint, _note) as (
         ('row_is_well_formed', 0, '', ''),
         ('row_is_data', 0, '', '')
     union all
-    select _column || ending, _number, '', ''
-    from declared
+    select column_name || ending, place, '', ''
+    from (values {% for column in dataset.columns %}('{{ column.name }}', {{ column.number }}){{ ', ' if not loop.last }}{% endfor %}) as declared (column_name, place)
     cross join (values ('_is_readable'), ('_is_unambiguous')) as built_in (ending)
 
 ),
@@ -67,12 +62,8 @@ faults as (
 
     select
         invalid.*,
-        _column,
-        case _place
-            {%- for column in dataset.columns %}
-            when {{ column.number }} then invalid.{{ column.sql }}
-            {%- endfor %}
-        end as _spelling,
+        {{ assay.array_of(assay.literals(dataset.columns | map(attribute='name'))) }}[nullif(_place, 0)] as _column,
+        {{ assay.array_of(texts) }}[nullif(_place, 0)] as _spelling,
         case
             {%- for column in dataset.columns if column.expression %}
             when _place = {{ column.number }} and {{ sql.contains.format('_failure_reasons', "'" ~ column.name ~ "_is_readable'") }}
@@ -89,7 +80,7 @@ faults as (
         _note
     from invalid
     cross join unnest(_failure_reasons) as broken (_broken)
-    inner join (select * from rules left join declared on _number = _place) as described on _rule = _broken
+    inner join rules on _rule = _broken
 
 ),
 
