@@ -25,6 +25,7 @@ from assay.actions.report.privacy import without_values
 from assay.actions.report.verdict import judge_project
 from assay.dbt.dataset import Dataset, Rule
 from assay.output.wording import number, percent
+from assay.results.builds import BuildStatus
 from assay.results.profiling import Bin, Column, Distribution, Frequency, Profile
 from assay.results.rules import Result, Totals
 
@@ -53,7 +54,8 @@ def facts(*deliveries, **fields):
 
 
 def report(*datasets):
-    return Report("shop", "local", "", "", NOW, list(datasets), None, None)
+    builds = BuildStatus(failed=[], behind=[], untested=[], tests=0, last_run=None)
+    return Report("shop", "local", "", "", NOW, list(datasets), builds, None)
 
 
 DAY = timedelta(1)
