@@ -67,10 +67,7 @@ def read(chunks: Iterable[bytes], settings: Settings, landed_at: str) -> Iterato
     search = Search(settings, landed_at)
     with TemporaryFile() as spool:
         found = _collect(chunks, settings, spool)
-        fitting = [
-            k for k, each in found.items() if search.accepts(search.candidate(0, each.names))
-        ]
-        key = _chosen(found, fitting, "has the declared columns")
+        key = _chosen(found, _fitting(found, search), "has declared columns")
         if key and not found[key].count and not isinstance(settings.records, str):
             key = _empty_table(found, search)
         records = found[key]
@@ -88,6 +85,16 @@ def keys(chunks: Iterable[bytes], settings: Settings) -> tuple[list[str], str | 
     if found[key].count == 1 and not key and all(len(own) > 1 for own in found[key].keys):
         raise _no_array()
     return found[key].names, ".".join(key) or None
+
+
+def _fitting(found: dict[Key, _Records], search: Search) -> list[Key]:
+    """An outer object may only wrap the records, and have a batch's `id` and `date` of its own."""
+    candidates = {key: search.candidate(0, each.names) for key, each in found.items()}
+    fitting = [key for key, candidate in candidates.items() if search.accepts(candidate)]
+    if fitting != [()]:
+        return fitting
+    half = max(1, len(candidates[()].found) // 2)
+    return [key for key, candidate in candidates.items() if not key or len(candidate.found) > half]
 
 
 def _chosen(found: dict[Key, _Records], fitting: list[Key], what: str) -> Key:

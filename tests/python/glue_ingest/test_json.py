@@ -49,6 +49,16 @@ def test_which_array_has_the_records():
     assert cells(ONE, ITEMS) == [["a", "1.50"]]
 
 
+def test_a_wrapper_with_the_declared_keys_is_not_taken_for_the_record():
+    columns = ("id", "price", "date")
+    batch = f'{{"id": "c", "price": 3, "date": "x", "items": [{ONE}, {TWO}]}}'
+    assert '"false", "items". Set `records`' in why_refused(batch, declare(*columns))
+    assert "lacks date" in why_refused(batch, declare(*columns, records="items"))
+
+    order = '{"id": "c", "price": 3, "date": "x", "lines": [{"id": 1, "sku": "a"}]}'
+    assert cells(order, declare(*columns)) == [["c", "3", "x"]]
+
+
 def test_no_records_is_no_rows_but_other_records_are_not():
     assert cells("[]", ITEMS) == cells('{"data": [ ]}', ITEMS) == []
     assert 'lacks price, and has "cost"' in why_refused(
