@@ -46,10 +46,10 @@ _CODE = re.compile(
     r"(^|_)(zip|zipcode|postcode|postal|plz|phone|telephone|tel|mobile|fax|sku|ean|upc|isbn|barcode"
     r"|code|no|nr|number|ref)$"
 )
+_FINE = re.compile(r"(^|_)(rate|pct|avg|weight|height|temperature)s?($|_)")
 _MEASURE = re.compile(
-    r"(^|_)(price|amount|cost|fee|fare|revenue|sales|balance|salary|tax|discount|rate|rent|pct|avg"
-    r"|weight|height|temperature|preis|betrag|umsatz|prix|montant|precio|importe)s?"
-    r"($|_)|total$"
+    r"(^|_)(price|amount|cost|fee|fare|revenue|sales|balance|salary|tax|discount|rent"
+    r"|preis|betrag|umsatz|prix|montant|precio|importe)s?($|_)|total$|" + _FINE.pattern
 )
 _MONEY = re.compile(
     r"(^|_)(debit|credit|value|net|gross|paid|sum|charge|spend|income|saldo"
@@ -199,7 +199,12 @@ def _choose_number(
     ):
         column.type = "double"
     else:
-        scale = 4 if places < 4 else places + 2
+        # With room for three places, a later 1.200 would be read as 1.2, where it may be 1200.
+        shows_no_mark = not (
+            places or numbers.written_places or numbers.typed or "decimal_mark" in column.settings
+        )
+        is_coarse = shows_no_mark and is_amount and not _FINE.search(column.name)
+        scale = 2 if is_coarse else 4 if places < 4 else places + 2
         column.type = f"decimal({18 if numbers.digits + 3 + scale <= 18 else 38}, {scale})"
         if not column.ambiguity:
             column.evidence["type"] = f"the sample needs {counted(places, 'decimal place')}"

@@ -49,11 +49,21 @@ def lab(tmp_path_factory):
     lab.add("euros", EXPORTS / "other_currency.csv").expect(0)
     lab.add("fees", EXPORTS / "whole_fees.csv").expect(0)
     lab.deliver("fees", "day2.csv", (EXPORTS / "whole_fees_day2.csv").read_bytes())
+    (folder / "menu.csv").write_text("dish,price\nsoup,950\ntea,400\n")
+    lab.add("menu", folder / "menu.csv").expect(0)
+    lab.deliver("menu", "later.csv", "dish,price\nfish,1.200\nbread,300\n")
     (folder / "serials.csv").write_text(SERIALS)
     flags = ("--serial-dates", "1900", "--serial-dates", "due=1900")
     lab.add("serials", folder / "serials.csv", *flags, answers="debit\ndebit\n").expect(0)
     lab.build()
     return lab
+
+
+def test_whole_prices_do_not_settle_the_decimal_mark(lab):
+    [(status, reason)] = lab.tuples(
+        "select status, reason from dq_deliveries where source_file = 'later.csv'"
+    )
+    assert (status, "set decimal_mark" in reason) == ("held", True)
 
 
 def test_each_column_has_its_values(lab):
@@ -90,7 +100,7 @@ def test_serial_numbers_and_a_second_question(lab):
 
 
 def test_a_file_waits_for_a_wider_type(lab):
-    [(reason,)] = lab.tuples("select reason from dq_deliveries where status = 'held'")
+    [(reason,)] = lab.tuples("select reason from deliveries_fees where status = 'held'")
     assert 'koers "1,0832" is not a whole number' in reason
     assert "set data_type to decimal(38, 6)" in reason
     for _ in ("koers", "kosten"):
