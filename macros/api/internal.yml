@@ -114,6 +114,7 @@ macros:
   - {name: dataset_setting_kinds, config: *internal}
   - {name: date_files, config: *internal}
   - {name: date_in_path, config: *internal}
+  - {name: date_shape, config: *internal}
   - {name: decision_in_words, config: *internal}
   - {name: decisions_in_force, config: *internal}
   - {name: deepest_history, config: *internal}
@@ -282,6 +283,7 @@ macros:
   - {name: node_inputs, config: *internal}
   - {name: none_of_rule, config: *internal}
   - {name: not_data_patterns, config: *internal}
+  - {name: note_backfills, config: *internal}
   - {name: note_build, config: *internal}
   - {name: note_changes, config: *internal}
   - {name: note_original, config: *internal}
@@ -365,7 +367,7 @@ macros:
   - {name: result_columns, config: *internal}
   - {name: result_queries, config: *internal}
   - {name: result_select, config: *internal}
-  - {name: rival_uploads, config: *internal}
+  - {name: rival_files, config: *internal}
   - {name: rounded, config: *internal}
   - {name: row_count_match_measure, config: *internal}
   - {name: row_count_measure, config: *internal}
@@ -439,6 +441,7 @@ macros:
   - {name: store_versions, config: *internal}
   - {name: stored, config: *internal}
   - {name: stored_values, config: *internal}
+  - {name: suggestion, config: *internal}
   - {name: sum_measure, config: *internal}
   - {name: sweep, config: *internal}
   - {name: tables_to_fill, config: *internal}

@@ -63,13 +63,13 @@ group by _batch, suggests
     {%- for column in dataset.file_columns -%}
         {%- set choice = assay[column.family ~ '_choice'](column) -%}
         {%- set text = 'if(' ~ assay.is_typed(column) ~ ', null, ' ~ column.sql ~ ')' if assay.is_typed(column) else column.sql -%}
-        {%- do groups.setdefault(choice.other, (choice, assay.narrowed(column, 'cell'), []))[2].append(text) if choice -%}
+        {%- do groups.setdefault('suggests ' ~ assay.suggestion(choice), (choice, assay.narrowed(column, 'cell'), []))[2].append(text) if choice -%}
     {%- endfor -%}
-    {%- for choice, cell, columns in groups.values() -%}
+    {%- for clue, (choice, cell, columns) in groups.items() -%}
         {%- set sql -%}
 select _batch, _source_row, 'other_{{ choice.setting }}' as finding, is_data, column_name, spelling
 from {{ dataset.evidence }}
-where finding = 'suggests {{ choice.other }}' and _batch in (
+where finding = {{ assay.literal(clue) }} and _batch in (
     select _batch
     from (select _batch, {{ assay.array_of(columns) }} as texts from {{ dataset.arrivals }}) as records
     cross join unnest(texts) as cells (cell)
@@ -78,7 +78,7 @@ where finding = 'suggests {{ choice.other }}' and _batch in (
         and not bool_or({{ assay.matches(cell, choice.shows_own) }})
 )
         {%- endset -%}
-        {%- do queries.update({'suggests ' ~ choice.other: sql}) -%}
+        {%- do queries.update({clue: sql}) -%}
     {%- endfor -%}
     {%- do return(queries) -%}
 {% endmacro %}

@@ -94,7 +94,7 @@ suggestive as (
         *,
         {% call(column) assay.by_column(columns, 'cast(null as varchar)') -%}
             {%- for choice in [assay[column.family ~ '_choice'](column)] if choice -%}
-                if(not is_typed and {{ assay.matches('narrow_text', choice.shows_other) }}, '{{ choice.other }}', null)
+                if(not is_typed and {{ assay.matches('narrow_text', choice.shows_other) }}, {{ assay.literal(assay.suggestion(choice)) }}, null)
             {%- endfor -%}
         {%- endcall %} as suggests
     from narrowed
@@ -138,6 +138,12 @@ spellings as (
 
 )
 {%- endmacro %}
+
+
+{#- Columns with the same suggestion are evidence about one another. -#}
+{% macro suggestion(choice) %}
+    {%- do return(choice.other ~ ' for ' ~ choice.own) -%}
+{% endmacro %}
 
 
 {% macro problems(column) %}

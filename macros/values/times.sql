@@ -219,17 +219,39 @@ coalesce(try_cast(substr(rpad(second_fraction, 6, '0'), 4) as bigint), 0)
 {% endmacro %}
 
 
-{#- 13/04/2026 shows that the day comes first. -#}
+{#- 13/04/2026 shows that the day comes first. Formats may have one order with dots, and another with slashes. -#}
 {% macro time_choice(column) %}
-    {%- set formatted = modules.re.search('%-?(d[-./ ]%-?m|m[-./ ]%-?d)[-./ ]%-?[Yy]', (column.formats or []) | join(' ')) -%}
-    {%- set own = {'d': 'dmy', 'm': 'mdy'}[formatted.group(1)[0]] if formatted else none if column.formats else column.date_order -%}
-    {%- set date, month, late = '(^|[^-0-9./:]){}[-./ ]{}[-./ ][0-9][0-9]', '(0?[1-9]|1[0-2])', '(1[3-9]|2[0-9]|3[01])' -%}
-    {%- set shows = {'dmy': date.format(late, month), 'mdy': date.format(month, late)} -%}
-    {%- set other = 'mdy' if own == 'dmy' else 'dmy' -%}
-    {%- do return({
-        'setting': 'date_format' if formatted else 'date_order', 'own': own, 'other': other,
-        'is_decided': date.format(month, month), 'shows_own': shows[own], 'shows_other': shows[other],
-    } if own in shows else none) -%}
+    {%- set orders = {'': column.date_order} if column.date_order and not column.formats else {} -%}
+    {%- for first, mark, second, third in modules.re.findall('%-?([dmy])([-./ ]?)%-?([dm])[-./ ]?%-?([Yyd])', (column.formats or []) | join('|'))
+        if (first ~ second ~ third) | lower in ['dmy', 'mdy', 'ymd'] -%}
+        {%- do orders.setdefault(mark, (first ~ second ~ third) | lower) -%}
+    {%- endfor -%}
+    {%- set is_mixed = set(orders.values()) | length > 1 -%}
+    {%- set month, late = '(0?[1-9]|1[0-2])', '(1[3-9]|2[0-9]|3[01])' -%}
+    {%- set starts = {'dmy': (late, month), 'mdy': (month, late), 'ymd': ('(1[3-9]|[2-9][0-9])', month)} -%}
+    {%- set choices = [] -%}
+    {%- for mark, own in (orders.items() if is_mixed else zip([none], orders.values())) -%}
+        {%- set other, where = 'dmy' if own == 'mdy' else 'mdy', ' with "' ~ mark ~ '"' if is_mixed else '' -%}
+        {%- do choices.append({
+            'own': own ~ where, 'other': other ~ where, 'is_decided': assay.date_shape(own, mark, month, month),
+            'shows_own': assay.date_shape(own, mark, *starts[own]), 'shows_other': assay.date_shape(own, mark, *starts[other]),
+        }) -%}
+    {%- endfor -%}
+    {%- set choice = {'setting': 'date_format' if column.formats else 'date_order'} -%}
+    {%- for name in choices | first | default([]) -%}
+        {%- do choice.update({name: choices | map(attribute=name) | join(' or ' if name in ['own', 'other'] else '|')}) -%}
+    {%- endfor -%}
+    {%- do return(choice if choices else none) -%}
+{% endmacro %}
+
+
+{#- A pattern for the dates that start with these two numbers. They are parted by `mark` or, if that is none, in any way. -#}
+{% macro date_shape(order, mark, first, second) %}
+    {%- set short_year, gap = '[0-9][0-9]($|[^0-9])', '[' ~ (mark or '-./ ') ~ ']' -%}
+    {%- set parted = '(^|[^-0-9./:])' ~ first ~ gap ~ second ~ gap ~ (short_year if order == 'ymd' else '[0-9][0-9]') -%}
+    {#- 20122026 is no ISO date, since no month is 19 or 20. -#}
+    {%- set packed = '^' ~ (first ~ second).replace('0?', '0') ~ '(' ~ short_year ~ ('' if order == 'ymd' else '|(19|20)[0-9][0-9]') ~ ')' -%}
+    {%- do return(parted if mark else packed if mark == '' else parted ~ '|' ~ packed) -%}
 {% endmacro %}
 
 
