@@ -53,7 +53,7 @@
         {%- do rule.update(measures=measures, outcome=assay.combined(groups, outcomes), has_thresholds=has_thresholds) -%}
     {%- endif -%}
     {%- do return({'level': 'delivery'} if not is_row_rule else {
-        'passes': assay.combined(groups, tests),
+        'passes': assay.combined(groups, tests, parts if judge == 'rows' else []),
         'complaint': assay.complaint('breaks ' ~ rule.name, rule.columns | unique(attribute='name') | list, declaration.column),
     }) -%}
 {% endmacro %}
@@ -90,15 +90,19 @@
 {% endmacro %}
 
 
-{#- One SQL condition, from that of each part. -#}
-{% macro combined(groups, tests) %}
-    {%- set sql = {} -%}
+{#- One SQL condition, from that of each part. In an `any_of`, one of the `parts` that is silent leaves the others to decide. -#}
+{% macro combined(groups, tests, parts=[]) %}
+    {%- set done = {} -%}
     {%- for group in groups | reverse -%}
-        {%- set members = [] -%}
+        {%- set members, silences = [], [] -%}
         {%- for kind, index in group.members -%}
-            {%- do members.append(tests[index] if kind == 'part' else sql[index]) -%}
+            {%- set sql, silent_if = (tests[index], parts[index].silent_if if parts) if kind == 'part' else done[index] -%}
+            {%- do members.append(sql ~ ' and not (' ~ silent_if | join(' and ') ~ ')' if silent_if and group.type == 'any_of' else sql) -%}
+            {%- do silences.append(silent_if or []) -%}
         {%- endfor -%}
-        {%- do sql.update({groups | length - loop.index: '(' ~ members | join(' and ' if group.type == 'all_of' else ' or ') ~ ')'}) -%}
+        {%- set silent_if = [] if [] in silences else silences | sum(start=[]) | unique(true) | list -%}
+        {%- do members.append(silent_if | join(' and ')) if silent_if and group.type == 'any_of' -%}
+        {%- do done.update({groups | length - loop.index: ('(' ~ members | join(' and ' if group.type == 'all_of' else ' or ') ~ ')', silent_if)}) -%}
     {%- endfor -%}
-    {%- do return(sql[0]) -%}
+    {%- do return(done[0][0]) -%}
 {% endmacro %}

@@ -70,6 +70,7 @@
     columns:    the columns that it reads
     numbers:    numbers as YAML gave them
     measures:      what is measured per delivery, unless counting the rule's failures is enough
+    silent_if:  the conditions under all of which it passes only because an optional value is missing
     outcome:    for a composite, SQL that combines those of its measures
 -#}
 {% macro plain_rule(name, column) %}
@@ -151,7 +152,9 @@
     {%- endfor -%}
     {%- set allows_missing = arguments.get('allow_missing', column and column.optional and type.judges_missing) -%}
     {%- if allows_missing -%}
-        {%- do rule.update(passes=(column.given or column.sql) ~ ' is null or ' ~ rule.passes) -%}
+        {%- set is_missing = (column.given or column.sql) ~ ' is null' -%}
+        {%- do rule.update(passes=is_missing ~ ' or ' ~ rule.passes) -%}
+        {%- do rule.update(silent_if=[is_missing]) if 'allow_missing' not in arguments and 'allow_spaces' not in arguments -%}
     {%- endif -%}
     {%- if 'allow_spaces' in arguments -%}
         {%- do rule.update(reads_text=true, passes="if({0} <> '' and ({1}) is null, {2}, {3})".format(

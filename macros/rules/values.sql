@@ -121,7 +121,7 @@
 {#- Text as a value of this type if a cast in Spark would read it, and otherwise NULL. -#}
 {% macro plain_cast(text, type) %}
     {%- set date = '[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}' -%}
-    {%- set time = '[ T](?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]{1,3})?)?' -%}
+    {%- set time = '[ T](?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]+)?)?' -%}
     {%- set number = '[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)' -%}
     {%- set shape = {
         'varchar': '(?s)(.*)',
@@ -129,14 +129,14 @@
         'bigint': '([-+]?[0-9]+)(?:[.]0*)?',
         'double': '(' ~ number ~ '(?:[eE][-+]?[0-9]{1,3})?)',
         'date': '(' ~ date ~ ')(?:' ~ time ~ '.*)?',
-        'timestamp': '(' ~ date ~ '(?:' ~ time ~ ')?)(?:[0-9]*Z?)',
+        'timestamp': '(' ~ date ~ '(?:' ~ time ~ ')?)Z?',
     }.get(type, '(' ~ number ~ ')') -%}
     {%- if type == 'boolean' -%}
         {%- do return('if(' ~ assay.matches(text, '(?i)^(t|true|y|yes|1|f|false|n|no|0)$') ~ ', '
             ~ assay.matches(text, '(?i)^[ty1]') ~ ', null)') -%}
     {%- endif -%}
     {%- set plain = 'regexp_extract(' ~ text ~ ', ' ~ assay.literal('^' ~ shape ~ '$') ~ ', 1)' -%}
-    {%- do return('try_cast(' ~ ("replace(" ~ plain ~ ", 'T', ' ')" if type == 'timestamp' else plain) ~ ' as ' ~ type ~ ')') -%}
+    {%- do return('try_cast(' ~ ("replace(substr(" ~ plain ~ ", 1, 23), 'T', ' ')" if type == 'timestamp' else plain) ~ ' as ' ~ type ~ ')') -%}
 {% endmacro %}
 
 

@@ -90,6 +90,27 @@ CASES = [
 ]
 
 
+PHONE = {"pattern": {"column_name": "phone", "regex": "[0-9]+"}}
+EMAIL = {"pattern": {"column_name": "email", "regex": ".+@.+"}}
+CONTACT_RULES = [
+    rule("any_of", "reachable", rules=[{"required": {"column_name": "phone"}}, EMAIL]),
+    rule("any_of", "either", rules=[PHONE, {"all_of": {"rules": [EMAIL]}}]),
+    rule("all_of", "both", rules=[PHONE, EMAIL]),
+    rule("data_type", "timed", column_name="seen", types=["timestamp"]),
+]
+CONTACTS = {
+    "1,,": [],
+    ",a@b,": [],
+    ",,": ["reachable"],
+    "x,,": ["both", "either"],
+    "x,a@b,": ["both"],
+    ",x,": ["both", "either", "reachable"],
+    "1,,2026-01-01T10:00:00.123456Z": [],
+    "1,,2026-01-0112": ["timed"],
+    "1,,2026-01-01 10:0099": ["timed"],
+}
+
+
 def file_of(rows):
     lines = [["id", *GOOD], *([id, *(GOOD | change).values()] for id, change in rows)]
     return "".join(",".join(f'"{cell}"' for cell in line) + "\n" for line in lines)
@@ -106,6 +127,11 @@ def lab(new_lab):
     lab.define("things", COLUMNS, MODEL_RULES, lookups=["shops"], key=["id"], max_rejected=1)
     lab.deliver("things", "a.csv", file_of(enumerate(change for change, _ in CASES)))
     lab.deliver("things", "b.csv", file_of([(100, {"ticket": "T2"}), ("", {}), ("", {})]))
+
+    optional = [column(name, optional=True) for name in ("phone", "email", "seen")]
+    lab.define("contacts", [column("id"), *optional], CONTACT_RULES, max_rejected=1)
+    rows = "".join(f"{id},{cells}\n" for id, cells in enumerate(CONTACTS))
+    lab.deliver("contacts", "a.csv", f"id,phone,email,seen\n{rows}")
 
     must = column("must", "integer", rule("range", "must", above=0, action="hold"))
     share = column("share", "integer", rule("range", "share", above=0, threshold=0.7))
@@ -144,6 +170,12 @@ def test_routing(rejected, silver, id, case):
     broken = [sorted(row["failure_reasons"]) for row in rejected if row["id"] == str(id)]
     assert broken == ([case[1]] if case[1] else [])
     assert (id in silver) == (not case[1])
+
+
+def test_rules_on_optional_columns(lab):
+    broken = dict(lab.tuples("select id, failure_reasons from rejected_contacts"))
+    found = {cells: sorted(broken.get(str(id), [])) for id, cells in enumerate(CONTACTS)}
+    assert found == CONTACTS
 
 
 def test_reasons_quote_the_value_or_say_that_it_is_missing(rejected):
