@@ -29,6 +29,22 @@
 {% endmacro %}
 
 
+{#-
+    Gives the dated files, from this landing on, `outdates`: the files with no date that they come after, and may be older than.
+    That is in doubt when every date of their landing is over a week before such a file was saved.
+-#}
+{% macro note_backfills(deliveries, landing) %}
+    {%- set undated = deliveries | rejectattr('file_date') | selectattr('modified_at') | rejectattr('mends') | list -%}
+    {%- for _, dated in (deliveries | selectattr('landing', '>=', landing) | selectattr('file_date') | groupby('landing') if undated else []) -%}
+        {%- set newest = modules.datetime.datetime.fromisoformat(dated | map(attribute='file_date') | max) -%}
+        {%- set saved_later = undated | selectattr('modified_at', '>', (newest + modules.datetime.timedelta(8)) | string) | list -%}
+        {%- for delivery in dated if saved_later -%}
+            {%- do delivery.update(outdates=saved_later | selectattr('turn', '<', delivery.turn - delivery.sequence) | map(attribute='sequence') | list) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+{% endmacro %}
+
+
 {#- The last date in the path that is on the calendar, and at most a day after the landing. -#}
 {% macro date_in_path(shape, delivery) %}
     {%- set limit = (modules.datetime.datetime.fromisoformat(delivery.landed_at) + modules.datetime.timedelta(1)) | string -%}
@@ -65,14 +81,20 @@
 {% endmacro %}
 
 
-{#- By delivery from `first` on, the earlier uploads of its landing that disagree with it on a key. -#}
-{% macro rival_uploads(dataset, deliveries, first, is_current) %}
-    {%- set members = [] -%}
+{#- By delivery from `first` on, the earlier files that disagree with it on a key, where their order is in doubt. -#}
+{% macro rival_files(dataset, deliveries, first, is_current) %}
+    {%- if not (dataset.key and dataset.file_date and dataset.on_duplicate == 'latest') or dataset.is_snapshot -%}
+        {%- do return({}) -%}
+    {%- endif -%}
+    {%- set numbers = [] -%}
     {%- for _, uploads in deliveries | selectattr('is_upload_time') | groupby('landing')
-        if dataset.key and dataset.file_date and dataset.on_duplicate == 'latest' and not dataset.is_snapshot
-        and uploads[-1].sequence >= first and uploads | length > 1 and not assay.are_ordered(uploads) -%}
-        {%- do members.extend(uploads) -%}
+        if uploads[-1].sequence >= first and uploads | length > 1 and not assay.are_ordered(uploads) -%}
+        {%- do numbers.extend(uploads | map(attribute='sequence')) -%}
     {%- endfor -%}
+    {%- for delivery in deliveries | selectattr('outdates') if delivery.sequence >= first -%}
+        {%- do numbers.extend([delivery.sequence] + delivery.outdates) -%}
+    {%- endfor -%}
+    {%- set members = deliveries | selectattr('sequence', 'in', set(numbers)) | list -%}
     {%- if not members -%}
         {%- do return({}) -%}
     {%- endif -%}
@@ -95,16 +117,19 @@ where earlier.content <> later.content
 order by 1, 2
     {%- endset -%}
     {%- set by_sequence, found = dict(zip(members | map(attribute='sequence'), members)), {} -%}
-    {%- for pair in assay.fetch(sql, 'find uploads that disagree on a key') -%}
+    {%- for pair in assay.fetch(sql, 'find files that disagree on a key') -%}
         {%- do found.setdefault(pair.delivery, []).append(by_sequence[pair.earlier]) -%}
     {%- endfor -%}
     {%- do return(found) -%}
 {% endmacro %}
 
 
-{#- Uploads run side by side, so the one that ended later need not be the newer. -#}
+{#- Uploads run side by side, so the one that ended later need not be the newer. Nor need an old file that comes after one with no date. -#}
 {% macro order_hold(delivery, rivals) %}
     {%- set moment = modules.datetime.datetime.fromisoformat -%}
+    {%- for rival in rivals if rival.status == 'published' and rival.sequence in delivery.get('outdates', []) -%}
+        {%- do return({'code': 'backfill', 'other': assay.named(rival), 'other_id': rival.delivery_id}) -%}
+    {%- endfor -%}
     {%- for rival in rivals
         if delivery.is_upload_time and rival.is_upload_time and rival.status == 'published' and rival.landing == delivery.landing
         and not (delivery.archive and delivery.archive == rival.archive)

@@ -86,13 +86,14 @@
     {%- endfor -%}
 
     {%- set reopened = ordered | selectattr('sequence', '>=', first) | list -%}
+    {%- do assay.note_backfills(plan.deliveries, reopened[0].landing) if reopened and dataset.key -%}
     {%- set comparable = reopened | list -%}
     {%- for versions in past.unreplaced.values() if not dataset.is_snapshot -%}
         {%- do comparable.extend(versions) -%}
     {%- endfor -%}
     {%- set comparable = comparable | selectattr('state', '==', 'landed') | rejectattr('is_withdrawn') | sort(attribute='sequence') -%}
     {%- set is_current = assay.is_current(dataset, plan) -%}
-    {%- for name in ['overlaps', 'repeated_values', 'merged_keys', 'rival_uploads'] if name not in comparisons -%}
+    {%- for name in ['overlaps', 'repeated_values', 'merged_keys', 'rival_files'] if name not in comparisons -%}
         {%- do comparisons.update({name: assay[name](dataset, comparable, first, is_current)}) -%}
     {%- endfor -%}
     {%- set resends = {'deliveries': comparable, 'first': first, 'is_current': is_current, 'duplicates': []} -%}
@@ -108,7 +109,7 @@
             dataset.is_snapshot and assay.snapshot_hold(dataset, plan, changes, ordered, delivery, comparisons)
             or assay.unit_hold(dataset, delivery, past.units)
             or number in comparisons.merged_keys and assay.key_hold(dataset, delivery, comparisons.merged_keys[number])
-            or number in comparisons.rival_uploads and assay.order_hold(delivery, comparisons.rival_uploads[number])
+            or number in comparisons.rival_files and assay.order_hold(delivery, comparisons.rival_files[number])
             or versions and assay.resend_hold(dataset, delivery, versions, assay.known_spans(dataset, resends, comparisons))
             or number in comparisons.repeated_values and assay.likely_key_hold(dataset, comparisons.repeated_values[number])
             or number in comparisons.overlaps and assay.overlap_hold(dataset, delivery, comparisons.overlaps[number])

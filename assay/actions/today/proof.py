@@ -74,7 +74,8 @@ class _Held:
             return None
         lacks = code in ("resend", "removes")
         columns = [self.hold["column"]] if code == "likely_key" else self._columns
-        columns = dataset.key if dataset.key and (lacks or code == "unordered") else columns
+        if dataset.key and (lacks or code in ("unordered", "backfill")):
+            columns = dataset.key
         select = f"select {', '.join(map(quoted, columns))} from "
         valid = select + dataset.tables["verdicts"] + " where _is_valid and _batch = "
         theirs = valid + str(other.batch) if other else select + dataset.tables["silver"]

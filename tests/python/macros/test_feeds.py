@@ -308,3 +308,33 @@ def test_what_comes_back_is_counted_once_and_read_as_its_own_file_was(lab):
     lab.dbt(
         "test", "--select", "rows_reconcile", "silver_customers", "--exclude", "no_delivery_waits"
     ).expect(0)
+
+
+def test_an_old_file_does_not_override_a_newer_one_with_no_date(new_lab):
+    lab = new_lab()
+    landings = {
+        "backfill": ["2024-01-01"],
+        "history": ["2024-01-01", "2025-02-19"],
+    }
+    names = {
+        f"{feed}_{case}": (feed, case) for feed in ("snapshot", "changes") for case in landings
+    }
+    for name, (feed, _) in names.items():
+        lab.define(name, [ID, STATE], key="id", feed=feed)
+        lab.deliver(name, "now.csv", "id,state\nA,sample\n")
+    lab.build()
+    for name, (_, case) in names.items():
+        for day in landings[case]:
+            lab.deliver(name, f"{day}.csv", f"id,state\nA,{day}\n")
+    lab.deliver("changes_backfill", "2024-01-02.csv", "id,state\nB,other\n")
+    lab.land()
+    lab.dbt("run").expect(0)
+    held = lab.tuples("select dataset, reason from dq_deliveries where status <> 'published'")
+    assert sorted(name for name, _ in held) == ["changes_backfill", "snapshot_backfill"]
+    assert all("(now.csv), which has no date" in reason for _, reason in held)
+    states = " union all ".join(
+        f"select '{n}', state from silver_{n} where id = 'A'" for n in names
+    )
+    assert dict(lab.tuples(states)) == {
+        name: "sample" if case == "backfill" else "2025-02-19" for name, (_, case) in names.items()
+    }
