@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
+from xml.etree.ElementTree import ParseError
 from zipfile import ZipFile, ZipInfo
 
 from glue_ingest.formats.content import chunks_in
@@ -32,7 +33,15 @@ _DOCUMENTS = {
     "meta-inf/manifest.xml": ".ods",
     "index/document.iwa": ".numbers",
 }
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    NotImplementedError,
+    OverflowError,
+    ParseError,
+)
 
 
 @contextmanager

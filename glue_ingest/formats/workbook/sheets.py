@@ -19,6 +19,7 @@ from glue_ingest.formats.refusal import MAX_COLUMNS, MAX_HEADER_ROW, Refusal, Un
 from glue_ingest.formats.settings import Settings
 from glue_ingest.formats.workbook.cells import ALL, TEXTS, TYPED, Sheet, Workbook, texts_of
 from glue_ingest.formats.workbook.formulas import unsaved_formulas
+from glue_ingest.formats.workbook.ods_formulas import unsaved_ods_formulas
 
 _BATCH_CELLS = 100_000
 
@@ -41,16 +42,23 @@ def records(path: Path, settings: Settings, landed_at: str) -> Iterator[Header |
     yield (whole := _together(tables))
     rows_above = 0
     for sheet, header in tables:
-        unsaved = {}
-        if path.suffix == ".xlsx":
-            with path.open("rb") as file, opened(file) as archive:
-                unsaved = unsaved_formulas(archive, sheet.name)
+        unsaved = _unsaved(path, sheet)
         rows, row = islice(sheet.rows(), header.row, None), header.row + 1
         while batch := list(islice(rows, 1 + _BATCH_CELLS // max(sheet.cells.width, header.width))):
             lacking = [unsaved.get(row + index, []) for index in range(len(batch))]
             yield _batch(batch, header, whole, rows_above + row, lacking)
             row += len(batch)
         rows_above += row - 1
+
+
+def _unsaved(path: Path, sheet: Sheet) -> dict[int, list[int]]:
+    """An xls file saves a formula with no value just as it does one that gives no text."""
+    if path.suffix not in (".xlsx", ".ods"):
+        return {}
+    with path.open("rb") as file, opened(file) as archive:
+        if path.suffix == ".ods":
+            return unsaved_ods_formulas(archive, sheet.name, (sheet.cells.end or (0, 0))[0] + 1)
+        return unsaved_formulas(archive, sheet.name)
 
 
 def _tables(book: Workbook, settings: Settings, landed_at: str) -> list[tuple[Sheet, Header]]:
@@ -73,7 +81,10 @@ def _tables(book: Workbook, settings: Settings, landed_at: str) -> list[tuple[Sh
         names = [sheet.name for sheet, _ in tables]
         raise Undecided("several sheets have the columns", "sheet", names, ", a glob, or all")
     if not tables:
-        empty = Refusal("the workbook is empty, apart from any hidden sheet. `sheet` can name one.")
+        empty = Refusal(
+            "the workbook is empty, apart from any sheet that is hidden or has no name. Set "
+            "`sheet` to a hidden one, or open the workbook in a spreadsheet and save it."
+        )
         raise max(refusals, key=lambda each: each[0], default=(0, empty))[1]
     search = Search(settings, landed_at)
     for sheet, header in filter(lambda table: table[1].row, tables):

@@ -115,6 +115,43 @@ def test_a_formula_with_no_saved_value_is_not_a_blank_or_a_zero(values):
     assert found == [["", "0"], ["", "4"]] if any(values) else found == [lacking] * 2
 
 
+def test_an_ods_formula_with_no_saved_value():
+    def text(value):
+        return f'<table:table-cell office:value-type="string" office:string-value="{value}"/>'
+
+    def row(*cells, times=1):
+        start = f'<table:table-row table:number-rows-repeated="{times}">'
+        return f"{start}{''.join(cells)}</table:table-row>"
+
+    gap = '<table:table-cell table:number-columns-repeated="2"/>'
+    bare = '<table:table-cell table:formula="of:=1&gt;0"/>'
+    saved = bare.replace("/>", ' office:value-type="float" office:value="1"/>')
+    empty = bare.replace("/>", "><text:p/></table:table-cell>")
+    sheets = {
+        "Other": row(text("x"), bare, bare, bare, times=9),
+        "S": row(gap, times=2)
+        + row(gap, text("Item"), text("Price"))
+        + row(gap, text("A"), saved)
+        + row(gap, text("B"), bare, times=2)
+        + row(gap, text("C"), empty),
+    }
+    body = "".join(f'<table:table table:name="{n}">{s}</table:table>' for n, s in sheets.items())
+    with zipfile.ZipFile(WORKBOOKS / "table.ods") as ods:
+        parts = {name: ods.read(name) for name in ods.namelist()}
+    start = parts["content.xml"].partition(b"<office:body>")[0].decode()
+    parts["content.xml"] = (
+        f"{start}<office:body><office:spreadsheet>{body}</office:spreadsheet></office:body>"
+        "</office:document-content>"
+    ).encode()
+    first, *unsaved, last = cells(zipped(parts), SALES)
+    assert (first, last) == (["A", "1"], ["C", ""])
+    assert [reason.split(":")[0] for reason in unsaved] == [
+        "has a formula with no saved value in price"
+    ] * 2
+    parts["content.xml"] += b"<more/>"
+    assert "damaged" in why_refused(zipped(parts), SALES)
+
+
 def test_a_value_far_from_the_table():
     def stray(address):
         rows = [["Item", "Price"], ["Tea", 1]]
