@@ -248,9 +248,11 @@ coalesce(try_cast(substr(rpad(second_fraction, 6, '0'), 4) as bigint), 0)
 {#- A pattern for the dates that start with these two numbers. They are parted by `mark` or, if that is none, in any way. -#}
 {% macro date_shape(order, mark, first, second) %}
     {%- set short_year, gap = '[0-9][0-9]($|[^0-9])', '[' ~ (mark or '-./ ') ~ ']' -%}
-    {%- set parted = '(^|[^-0-9./:])' ~ first ~ gap ~ second ~ gap ~ (short_year if order == 'ymd' else '[0-9][0-9]') -%}
+    {#- Further on in a cell, 10.15.30 and 101530 are times. -#}
+    {%- set opening, numbers = '^[^0-9]*([0-9]+:[0-9:]+[^0-9:]+)?', first ~ gap ~ second ~ gap -%}
+    {%- set parted = opening ~ numbers ~ short_year ~ ('' if order == 'ymd' else '|(^|[^-0-9./:])' ~ numbers ~ '[0-9]{4}') -%}
     {#- 20122026 is no ISO date, since no month is 19 or 20. -#}
-    {%- set packed = '^' ~ (first ~ second).replace('0?', '0') ~ '(' ~ short_year ~ ('' if order == 'ymd' else '|(19|20)[0-9][0-9]') ~ ')' -%}
+    {%- set packed = opening ~ (first ~ second).replace('0?', '0') ~ '(' ~ short_year ~ ('' if order == 'ymd' else '|(19|20)[0-9][0-9]') ~ ')' -%}
     {%- do return(parted if mark else packed if mark == '' else parted ~ '|' ~ packed) -%}
 {% endmacro %}
 
