@@ -69,7 +69,7 @@ if(is_typed, '.', '{{ column.decimal_mark }}')
 case
     when is_typed then '.'
     when _separator = ';' then null
-                {%- if column.scale in [0, 1, 2] and column.on_narrow_type == 'hold' %}
+                {%- if column.scale in ([0] if column['round'] is number else [0, 1, 2]) and column.on_narrow_type == 'hold' %}
     when strpos(signed_number, '.') > 0 then null  -- The sample had fewer places, so 3.000 may be 3000.
                 {%- endif %}
     when not bool_or(number_text is not null and suggests is not null) over (partition by _batch, column_name) then '.'

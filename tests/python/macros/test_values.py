@@ -20,8 +20,10 @@ def declaration(case):
 
 
 def settings_of(setting):
-    name, _, value = setting.partition("=")
-    return {name: int(value) if name == "serial_dates" else value} if setting else {}
+    pairs = (each.split("=", 1) for each in setting.split(";") if each)
+    return {
+        name: int(value) if name in ("serial_dates", "round") else value for name, value in pairs
+    }
 
 
 COLUMNS = {kind: f"c{n}" for n, kind in enumerate(dict.fromkeys(map(declaration, CASES)))}
