@@ -33,11 +33,13 @@
     Gives the dated files, from this landing on, `outdates`: the files with no date that they come after, and may be older than.
     That is in doubt when every date of their landing is over a week before such a file was saved.
 -#}
-{% macro note_backfills(deliveries, landing) %}
-    {%- set undated = deliveries | rejectattr('file_date') | selectattr('modified_at') | rejectattr('mends') | list -%}
+{% macro note_backfills(dataset, deliveries, landing) %}
+    {%- set week_later = modules.datetime.timedelta(7 + (1 if 'day' in dataset.file_date.parts else 31)) -%}
+    {%- set deliveries = deliveries | rejectattr('mends') | list -%}
+    {%- set undated = deliveries | rejectattr('file_date') | selectattr('modified_at') | list -%}
     {%- for _, dated in (deliveries | selectattr('landing', '>=', landing) | selectattr('file_date') | groupby('landing') if undated else []) -%}
         {%- set newest = modules.datetime.datetime.fromisoformat(dated | map(attribute='file_date') | max) -%}
-        {%- set saved_later = undated | selectattr('modified_at', '>', (newest + modules.datetime.timedelta(8)) | string) | list -%}
+        {%- set saved_later = undated | selectattr('modified_at', '>', (newest + week_later) | string) | list -%}
         {%- for delivery in dated if saved_later -%}
             {%- do delivery.update(outdates=saved_later | selectattr('turn', '<', delivery.turn - delivery.sequence) | map(attribute='sequence') | list) -%}
         {%- endfor -%}

@@ -13,7 +13,7 @@
         'copy': 'it has the same records as {other}. Release it if they belong in silver',
         'unordered': 'it disagrees with {other}, which was uploaded within a minute of it, and nothing says which is newer. Release it if'
             ~ ' it is the newer. To order such files, put dates in their names, set `file_date` to their pattern, or use `assay deliver`',
-        'backfill': 'it would override {other}, which has no date in its name, but was saved over a week after the date in this one.'
+        'backfill': 'it disagrees with {other}, which has no date in its name, and was saved over a week after the date in this one.'
             ~ ' Release it if it is the newer. If not, withdraw it, or withdraw the other and deliver that under a name with its date',
         'removes': 'it would remove {removed:,} of the {rows} in silver, which is over max_removed ({limit:g}). It may be cut short',
         'unread_keys': 'it would remove {rows} from silver, and {unread} no key that can be read, so may be among them',

@@ -155,7 +155,8 @@ select _delivery, 0, 0, 0, count(*) from records where {{ dataset.key | map(attr
     {%- endif -%}
     {%- set own = known.counts[delivery.sequence] -%}
     {%- do delivery.update(rows_added=own.added, rows_changed=own.changed, rows_removed=own.removed) -%}
-    {%- do return(dataset.file_date and assay.order_hold(delivery, chain[-2:-1] | rejectattr('records', '==', delivery.records)) or (
+    {%- set rivals = chain[-2:-1] + (chain[:-1] | rejectattr('mends') | list)[-1:] -%}
+    {%- do return(dataset.file_date and assay.order_hold(delivery, rivals | rejectattr('records', '==', delivery.records)) or (
         {'code': 'removes', 'removed': own.removed, 'rows': assay.counted(own.size, 'row'), 'limit': dataset.max_removed | float}
         if own.removed * 1000000000 > (dataset.max_removed | float * 1e9) | round | int * own.size
         else {'code': 'unread_keys', 'rows': assay.counted(own.removed, 'row'), 'unread': assay.counted(own.unread, 'row of it has', 'rows of it have')}

@@ -86,7 +86,7 @@
     {%- endfor -%}
 
     {%- set reopened = ordered | selectattr('sequence', '>=', first) | list -%}
-    {%- do assay.note_backfills(plan.deliveries, reopened[0].landing) if reopened and dataset.key -%}
+    {%- do assay.note_backfills(dataset, plan.deliveries, reopened[0].landing) if reopened and dataset.key and dataset.file_date -%}
     {%- set comparable = reopened | list -%}
     {%- for versions in past.unreplaced.values() if not dataset.is_snapshot -%}
         {%- do comparable.extend(versions) -%}

@@ -321,8 +321,13 @@ def test_an_old_file_does_not_override_a_newer_one_with_no_date(new_lab):
     }
     for name, (feed, _) in names.items():
         lab.define(name, [ID, STATE], key="id", feed=feed)
-        lab.deliver(name, "now.csv", "id,state\nA,sample\n")
+        lab.deliver(name, "now.csv", "id,state\nA,sample\nC,\n")
+    lab.define("monthly", [ID, STATE], key="id", file_date="%Y-%m")
+    lab.deliver("monthly", "now.csv", "id,state\nA,sample\n")
     lab.build()
+    send_back(lab, "snapshot_backfill", lambda row: {"state": "mended"})
+    lab.land()
+    lab.deliver("monthly", "2025-02.csv", "id,state\nA,February\n")
     for name, (_, case) in names.items():
         for day in landings[case]:
             lab.deliver(name, f"{day}.csv", f"id,state\nA,{day}\n")
