@@ -23,7 +23,8 @@ COLUMNS = {
     "card": (["4111111111111111"], "varchar", {}),
     "customer_id": (["17850.0", ""], "bigint", {}),
     "reading": (["22.0"], DECIMAL, {}),
-    "price": (["5"], DECIMAL, {}),
+    "price": (["5"], "decimal(18, 2)", {}),
+    "tax_rate": (["5"], DECIMAL, {}),
     "fine": (["7.925", "71.2833"], "decimal(18, 6)", {}),
     "noisy": (["12.499999999999998", "0.30000000000000004"], DECIMAL, {}),
     "third": (["0.3333333333333333"], "double", {}),
@@ -70,7 +71,7 @@ COLUMNS = {
     "score": (["5", *["Not given"] * 3], "bigint", {"null_values": ["Not given"]}),
     "alter": (["5", "keine Angabe", "k. A."], "bigint", {"null_values": ["k. A.", "keine Angabe"]}),
     "postage": (["5", *["No charge"] * 3], "varchar", {}),
-    "yen": (["１，２３４，０００円", "－５円"], DECIMAL, {"currency": "円"}),  # noqa: RUF001
+    "yen": (["１，２３４，０００円", "－５円"], "decimal(18, 2)", {"currency": "円"}),  # noqa: RUF001
     "reiwa": (["２０２６年８月２０日"], "date", {}),
     "wrapped": (['="4"'], "bigint", {}),
     "heat": (["21.50 C"], "varchar", {}),

@@ -76,7 +76,7 @@ def test_a_subtotal_far_from_the_ends_of_a_long_file_is_left_out(tmp_path):
     assert [(c.type, c.count, c.distinct) for c in found.columns] == [
         ("varchar", 520_000, 7),
         ("boolean", 520_000, 2),
-        ("decimal(18, 4)", 520_000, 1),
+        ("decimal(18, 2)", 520_000, 1),
     ]
 
 
