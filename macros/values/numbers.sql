@@ -1,14 +1,20 @@
 {#- Numbers. spellings.sql says what each macro is for. -#}
 
-{#- 1.234 is plain only where the point is the declared mark, 007 is not plain in a key, and no amount is where a word gives the sign. -#}
+{#- 1.234 is plain only where the point is the declared mark, 007 is not plain in a key or a possible code, and no amount is where a word gives the sign. -#}
 {% macro number_is_plain(column, text) -%}
     {%- set places = column['round'] if column['round'] is number else 30 if column.scale is none else column.scale -%}
     {%- set lengths = ['1,' ~ places] if places < 3 or column.decimal_mark == '.' else ['1,2'] + ['4,' ~ places] * (places > 3) -%}
-    {%- set whole = '0' if not column.whole_digits else '[0-9]{1,%d}' % column.whole_digits if not column.is_compared
+    {%- set whole = '0' if not column.whole_digits else '[0-9]{1,%d}' % column.whole_digits if not (column.is_compared or assay.may_be_code(column))
         else '(0|[1-9][0-9]{0,%d})' % (column.whole_digits - 1) -%}
     {%- set fraction = '([%s]([0-9]{%s}))?' % (column.decimal_mark or '.', lengths | join('}|[0-9]{')) if places else '' -%}
     {{- 'false' if column.negative else assay.matches(text, '^-?' ~ whole ~ fraction ~ '\\z') -}}
 {%- endmacro %}
+
+
+{#- `assay add` drafts whole numbers so, though they may be codes that its sample did not show to be. -#}
+{% macro may_be_code(column) %}
+    {%- do return(column.type == 'bigint' and column.on_narrow_type == 'hold') -%}
+{% endmacro %}
 
 
 {% macro number_cast(column, text) -%}
@@ -212,6 +218,9 @@ cast(try_cast(
     {%- set scale = "greatest({}, if(fraction_part = '', 0, length(fraction_part) + 2))".format(column.scale) -%}
     {%- set wider = "if({0} > 18 or length(whole_part) + {0} > 38, 'double', 'decimal(38, ' || cast({0} as varchar) || ')')".format(scale) -%}
     {%- do return(problems + [
+        ('ambiguous_code', 'not is_typed and ' ~ assay.matches('number_text', '^(0[0-9]+|[+][0-9]{8,}|[0-9]+e[0-9]+)$'),
+            'may be a code: set data_type to varchar, or to decimal(18, 0) if it is a number'),
+    ] * assay.may_be_code(column) + [
         ('out_of_range', 'abs(exponent) > 40', 'is out of range'),
         ('cut_short', 'exponent is not null and abs(rough_value) >= 1e11 and rough_value = floor(rough_value)',
             'has lost digits to an exponent: export the column as text'),

@@ -39,6 +39,8 @@ class Numbers:
     """Those that the file's format typed. They show no mark, and are in no doubt."""
     has_codes: bool = False
     """Such as 12E3, which no program writes for a number."""
+    has_bare_exponents: bool = False
+    """Such as 1E5, which may be a code or a number."""
     serials: int = 0
     """Those that could be a spreadsheet's dates."""
     has_twins: bool = False

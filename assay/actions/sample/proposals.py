@@ -57,6 +57,7 @@ _MONEY = re.compile(
 )
 _VERSION = re.compile(r"(^|_)(version|ver|release|revision|section|clause|paragraph)$")
 _COUNT = re.compile(r"(^|_)(count|qty|quantity|units|items|year)$")
+_DATE_PART = re.compile(r"(^|_)(month|week|day|hour|minute|second|period|mm|dd|hh)($|_)")
 _DATE = re.compile(r"date|datum|fecha|(^|_)(day|dt|dob|at|on)$")
 
 
@@ -190,7 +191,7 @@ def _choose_number(
         column.type = f"decimal(38, {max(4, numbers.written_places)})"
         column.evidence["type"] = "some values differ only past their 15th digit"
     elif is_whole and not is_vast and (is_counted or not may_have_fractions):
-        column.type = "bigint"
+        column.type = _whole_type(column.name, numbers)
     elif (
         places > _MOST_PLACES
         or numbers.digits > 24
@@ -208,6 +209,13 @@ def _choose_number(
         column.type = f"decimal({18 if numbers.digits + 3 + scale <= 18 else 38}, {scale})"
         if not column.ambiguity:
             column.evidence["type"] = f"the sample needs {counted(places, 'decimal place')}"
+
+
+def _whole_type(name: str, numbers: Numbers) -> str:
+    """A drafted bigint holds a file with 01 or 1E5, so it will not do where those are expected."""
+    if numbers.has_bare_exponents:
+        return "decimal(18, 0)"
+    return "integer" if _DATE_PART.search(name) and numbers.digits <= 2 else "bigint"
 
 
 def _why_not_numbers(name: str, numbers: Numbers, is_amount: bool) -> str | None:

@@ -89,6 +89,7 @@ select
     coalesce(bool_or(text[1] in ('-', '(') or mark = ',' or regexp_matches(text, '[.]0[0-9]|[0-9][, ][0-9]{3}')), false) as has_amounts,
     coalesce(sum(n) filter (origin = 'typed'), 0) as typed,
     coalesce(bool_or(is_lettered and not regexp_matches(text, '^[1-9][eE]|^0[eE]0$')) or count_if(is_lettered and contains(text, 'E')) > 1, false) as has_codes,
+    bool_or(is_lettered) as has_bare_exponents,
     coalesce(sum(n) filter ({{ assay.matches('text', '^[1-9][0-9]{4}([.,][0-9]+)?$') }}), 0) as serials,
     coalesce(bool_or(origin <> 'typed' and not has_fraction and not is_ambiguous and number <> '0'), false) as has_bare_wholes,
     coalesce(bool_and(regexp_matches(text, '0[^0-9]*$')) filter (is_ambiguous), false) as ambiguous_are_round,

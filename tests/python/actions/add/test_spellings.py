@@ -49,9 +49,11 @@ def lab(tmp_path_factory):
     lab.add("euros", EXPORTS / "other_currency.csv").expect(0)
     lab.add("fees", EXPORTS / "whole_fees.csv").expect(0)
     lab.deliver("fees", "day2.csv", (EXPORTS / "whole_fees_day2.csv").read_bytes())
-    (folder / "menu.csv").write_text("dish,price\nsoup,950\ntea,400\n")
+    (folder / "menu.csv").write_text("dish,price,bin,month\nsoup,950,123,11\ntea,400,7,12\n")
     lab.add("menu", folder / "menu.csv").expect(0)
-    lab.deliver("menu", "later.csv", "dish,price\nfish,1.200\nbread,300\n")
+    lab.deliver("menu", "later.csv", "dish,price,bin,month\nfish,1.200,8,12\nbread,300,9,12\n")
+    lab.deliver("menu", "coded.csv", "dish,price,bin,month\npie,500,0123,12\n")
+    lab.deliver("menu", "january.csv", "dish,price,bin,month\nbun,200,10,01\n")
     (folder / "serials.csv").write_text(SERIALS)
     flags = ("--serial-dates", "1900", "--serial-dates", "due=1900")
     lab.add("serials", folder / "serials.csv", *flags, answers="debit\ndebit\n").expect(0)
@@ -64,6 +66,12 @@ def test_whole_prices_do_not_settle_the_decimal_mark(lab):
         "select status, reason from dq_deliveries where source_file = 'later.csv'"
     )
     assert (status, "set decimal_mark" in reason) == ("held", True)
+
+
+def test_whole_numbers_may_turn_out_to_be_codes(lab):
+    reasons = dict(lab.tuples("select source_file, reason from deliveries_menu"))
+    assert 'bin "0123" may be a code: set data_type to varchar' in reasons["coded.csv"]
+    assert lab.tuples("select month from silver_menu where dish = 'bun'") == [(1,)]
 
 
 def test_each_column_has_its_values(lab):
