@@ -252,6 +252,7 @@ macros:
   - {name: matchable, config: *internal}
   - {name: matches, config: *internal}
   - {name: materialization_assay_verdicts_default, config: *internal}
+  - {name: may_be_code, config: *internal}
   - {name: mean_measure, config: *internal}
   - {name: measure_queries, config: *internal}
   - {name: measure_rows, config: *internal}
@@ -287,6 +288,7 @@ macros:
   - {name: note_build, config: *internal}
   - {name: note_changes, config: *internal}
   - {name: note_original, config: *internal}
+  - {name: note_overwritten, config: *internal}
   - {name: number_cast, config: *internal}
   - {name: number_choice, config: *internal}
   - {name: number_is_plain, config: *internal}

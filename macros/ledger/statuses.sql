@@ -44,6 +44,7 @@
 {% macro settle_with_outcomes(dataset, plan, changes) %}
     {%- set looks_back = assay.deepest_history(dataset) > 0 -%}
     {%- set reopened = [] -%}
+    {%- do assay.note_overwritten(dataset, plan) -%}
     {%- for delivery in plan.deliveries -%}
         {%- for name in ['rows_invalid', 'rows_not_data', 'first_day', 'last_day', 'own_hold', 'rule_hold', 'history_hold',
             'rows_added', 'rows_changed', 'rows_removed', 'rows_current', 'rows_in_conflict', 'is_superseded', 'step'] -%}

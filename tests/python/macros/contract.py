@@ -164,6 +164,13 @@ class _Judgement:
             return True
         return not rules.key and rules.on_overlap == "hold" and self.overlaps(delivery, others)
 
+    def is_overwritten(self, delivery):
+        """Whether a later file at its path was released."""
+        return not (self.rules.on_resend == "add" or self.rules.is_snapshot) and any(
+            d.path == delivery.path and d.decisions == {"release"} and d.rows is not None
+            for d in self.deliveries[delivery.number :]
+        )
+
     def original(self, delivery):
         same = [
             d for d in self.status if d.records == delivery.records and d not in self.duplicate_of
@@ -173,7 +180,7 @@ class _Judgement:
         same = [d for d in same if len({self.date(d), self.date(delivery)} - {""}) < 2]
         same.sort(key=lambda d: self.date(delivery) and not self.date(d))
         for statuses in (["published"], ["held", "refused"], ["withdrawn", "replaced"]):
-            for d in same:
+            for d in sorted(same, key=self.is_overwritten) if "published" in statuses else same:
                 if self.status[d] in statuses and (
                     "held" not in statuses or d.bytes == delivery.bytes
                 ):
@@ -191,8 +198,9 @@ class _Judgement:
             and not self.date(delivery)
             and any(d.records != delivery.records for d in self.having("published")[-1:])
         )
+        stands_in = original and is_released and self.is_overwritten(original)
         if original and (
-            (self.status[original] == "published" and not goes_back)
+            (self.status[original] == "published" and not (goes_back or stands_in))
             or not delivery.rows
             or (self.status[original] == "held" and not is_released)
         ):
@@ -211,6 +219,7 @@ class _Judgement:
         return "published"
 
     def of(self, deliveries):
+        self.deliveries = deliveries
         for index, delivery in enumerate(deliveries):
             latest = max(map(self.date, deliveries[: index + 1]))
             self.place[delivery] = self.date(delivery) or latest, delivery.number
@@ -219,7 +228,11 @@ class _Judgement:
         for delivery in deliveries:
             self.status[delivery] = self.settle(delivery)
         for copy, original in self.duplicate_of.items():
-            is_lost = self.status[original] == "replaced" and original not in self.once_published
+            is_back = any(d.records == copy.records for d in self.having("published"))
+            is_lost = self.status[original] == "replaced" and (
+                original not in self.once_published
+                or (self.is_overwritten(original) and not is_back)
+            )
             if is_lost and copy.rows and self.status[copy] == "duplicate":
                 self.status[copy] = "held"
 

@@ -67,7 +67,10 @@ FIRST = {
         "rolling_a.csv": "2026-06-01 08:09,tea,1 / 2026-06-01 12:05,tea,1 / 2026-06-01 16:21,tea,2",
     },
     "fees": {"uk_1.csv": "F1,03/04/2026,Zoë"},
-    "drafted": {"a.csv": "P1,1 / P2,2 / P3,3"},
+    "drafted": {
+        "a.csv": "P1,1 / P2,2 / P3,3",
+        "day.csv": "M1,1", "monday.csv": "M1,1", "monday (1).csv": "M1,1",
+    },
 }  # fmt: skip
 SECOND = {
     "accounts": {
@@ -105,7 +108,7 @@ SECOND = {
         "2026-05-02,a,1 / 2026-05-02,b,1 / 2026-05-02,c,1",
     },
     "fees": {"us_1.csv": "F2,03/04/2026,Zoë / F3,05/06/2026,Al,x"},
-    "drafted": {"b.csv": "P1,9 / P2,9 / P3,9", "c.csv": "P4,4"},
+    "drafted": {"b.csv": "P1,9 / P2,9 / P3,9", "c.csv": "P4,4", "day.csv": "T1,1"},
 }  # fmt: skip
 RESAVED = {"day": "2026/5/1"}
 SUMS = "select _delivery_id, count(*) as size from {{ ref('silver_accounts') }} group by 1"
@@ -153,6 +156,7 @@ def lab(new_lab):
     ids = {"wrong.csv": "accounts-000008", "the held day.csv": "accounts-000012"}
     for id in ids.values():
         lab.decide(id, "withdraw")
+    lab.decide("drafted-000007", "release")
     lab.second = lab.dbt("run").expect(0)
     lab.deliveries = {
         (row["dataset"], row["source_file"]): row
@@ -181,6 +185,11 @@ def test_a_copy_with_other_line_ends_is_a_duplicate(lab):
         "duplicate",
         "same records as accounts-000004 (pay.csv), which is published",
     )
+
+
+def test_a_duplicate_is_held_once_a_released_resend_takes_its_rows(lab):
+    status, reason = fate(lab, "drafted", "monday.csv")
+    assert (status, "(day.csv), which is replaced. Release it" in reason) == ("held", True)
 
 
 def test_uploads_go_by_their_counter_or_are_held_if_they_disagree(lab):
@@ -277,10 +286,16 @@ def test_what_comes_back_is_counted_once_and_read_as_its_own_file_was(lab):
     status, reason = fate(lab, "accounts", "day2.csv")
     assert (status, "accounts-000012 (day.csv), which is withdrawn" in reason) == ("held", True)
     lab.decide(lab.deliveries["accounts", "day2.csv"]["delivery_id"], "release")
-    lab.build(
-        "--select", *(f"verdicts_{name}" for name in ("statements", "tills", "fees", "accounts"))
-    )
+    lab.decide(lab.deliveries["drafted", "monday.csv"]["delivery_id"], "release")
+    names = ("statements", "tills", "fees", "accounts", "drafted")
+    lab.build("--select", *(f"verdicts_{name}" for name in names))
 
+    assert lab.tuples("select _source_file from silver_drafted where id = 'M1'") == [
+        ("monday.csv",)
+    ]
+    assert lab.tuples("select source_file from deliveries_drafted where status = 'held'") == [
+        ("b.csv",)
+    ]
     assert lab.tuples("select id from silver_accounts where id like 'D_' order by 1") == [
         ("D1",),
         ("D2",),
