@@ -304,6 +304,7 @@ macros:
   - {name: one_of_rule, config: *internal}
   - {name: open_bronze, config: *internal}
   - {name: open_deliveries, config: *internal}
+  - {name: open_rivals, config: *internal}
   - {name: or_fail, config: *internal}
   - {name: or_was_there, config: *internal}
   - {name: order_hold, config: *internal}

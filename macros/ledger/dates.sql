@@ -83,46 +83,74 @@
 {% endmacro %}
 
 
-{#- By delivery from `first` on, the earlier files that disagree with it on a key, where their order is in doubt. -#}
+{#-
+    By delivery from `first` on, each `earlier` file that disagrees with it on a key, where their order is in doubt,
+    with the `latest` file that had the key when it landed.
+-#}
 {% macro rival_files(dataset, deliveries, first, is_current) %}
     {%- if not (dataset.key and dataset.file_date and dataset.on_duplicate == 'latest') or dataset.is_snapshot -%}
         {%- do return({}) -%}
     {%- endif -%}
-    {%- set numbers = [] -%}
+    {%- set numbers, later = [], [] -%}
     {%- for _, uploads in deliveries | selectattr('is_upload_time') | groupby('landing')
         if uploads[-1].sequence >= first and uploads | length > 1 and not assay.are_ordered(uploads) -%}
         {%- do numbers.extend(uploads | map(attribute='sequence')) -%}
     {%- endfor -%}
     {%- for delivery in deliveries | selectattr('outdates') if delivery.sequence >= first -%}
         {%- do numbers.extend([delivery.sequence] + delivery.outdates) -%}
+        {%- do later.extend(deliveries | selectattr('sequence', '<', delivery.sequence) | selectattr('turn', '>', delivery.turn) | map(attribute='sequence')) -%}
     {%- endfor -%}
-    {%- set members = deliveries | selectattr('sequence', 'in', set(numbers)) | list -%}
+    {%- set members = deliveries | selectattr('sequence', 'in', set(numbers + later)) | list -%}
     {%- if not members -%}
         {%- do return({}) -%}
     {%- endif -%}
     {%- set sql -%}
-with versions as (
+with
+
+turns (_delivered, _turn) as (values {{ zip(members | map(attribute='sequence'), members | map(attribute='turn')) | join(', ') }}),
+
+versions as (
 
     select distinct
         _delivery,
+        _turn,
         {{ assay.hash_of((dataset.key + dataset.order_by) | map(attribute='sql') | unique | list) }} as version,
         {{ assay.content_hash(dataset) }} as content
-    from {{ dataset.verdicts }}
+    from {{ dataset.verdicts }} as verdicts
+    inner join turns on turns._delivered = verdicts._delivery
     where _is_valid and {{ is_current }} and {{ assay.among('_delivery', members | map(attribute='sequence')) }}
+
+),
+
+in_doubt as (
+
+    select *
+    from (select *, max(_turn) over (partition by version order by _delivery) as latest from versions) as with_latest
+    where {{ assay.among('_delivery', set(numbers)) }}
 
 )
 
-select distinct later._delivery as delivery, earlier._delivery as earlier
-from versions as later
-inner join versions as earlier on earlier.version = later.version and earlier._delivery < later._delivery
+select distinct later._delivery as delivery, earlier._delivery as earlier, later.latest
+from in_doubt as later
+inner join in_doubt as earlier on earlier.version = later.version and earlier._delivery < later._delivery
 where earlier.content <> later.content
-order by 1, 2
+order by 1, 2, 3
     {%- endset -%}
     {%- set by_sequence, found = dict(zip(members | map(attribute='sequence'), members)), {} -%}
     {%- for pair in assay.fetch(sql, 'find files that disagree on a key') -%}
-        {%- do found.setdefault(pair.delivery, []).append(by_sequence[pair.earlier]) -%}
+        {%- do found.setdefault(pair.delivery, []).append({'earlier': by_sequence[pair.earlier], 'latest': by_sequence[pair.latest % 1000000]}) -%}
     {%- endfor -%}
     {%- do return(found) -%}
+{% endmacro %}
+
+
+{#- Of those pairs, the earlier files whose order matters. It does not for a key that a later file wins. -#}
+{% macro open_rivals(delivery, pairs) %}
+    {%- set rivals = [] -%}
+    {%- for pair in pairs if not (pair.latest.status == 'published' and pair.latest.precedence > delivery.turn) -%}
+        {%- do rivals.append(pair.earlier) -%}
+    {%- endfor -%}
+    {%- do return(rivals) -%}
 {% endmacro %}
 
 

@@ -110,7 +110,7 @@
             dataset.is_snapshot and assay.snapshot_hold(dataset, plan, changes, ordered, delivery, comparisons)
             or assay.unit_hold(dataset, delivery, past.units)
             or number in comparisons.merged_keys and assay.key_hold(dataset, delivery, comparisons.merged_keys[number])
-            or number in comparisons.rival_files and assay.order_hold(delivery, comparisons.rival_files[number])
+            or number in comparisons.rival_files and assay.order_hold(delivery, assay.open_rivals(delivery, comparisons.rival_files[number]))
             or versions and assay.resend_hold(dataset, delivery, versions, assay.known_spans(dataset, resends, comparisons))
             or number in comparisons.repeated_values and assay.likely_key_hold(dataset, comparisons.repeated_values[number])
             or number in comparisons.overlaps and assay.overlap_hold(dataset, delivery, comparisons.overlaps[number])

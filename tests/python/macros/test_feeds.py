@@ -339,19 +339,30 @@ def test_an_old_file_does_not_override_a_newer_one_with_no_date(new_lab):
         lab.deliver(name, "now.csv", "id,state\nA,sample\nC,\n")
     lab.define("monthly", [ID, STATE], key="id", file_date="%Y-%m")
     lab.deliver("monthly", "now.csv", "id,state\nA,sample\n")
+    lab.define("overtaken", [ID, STATE], key="id")
+    lab.deliver("overtaken", "now.csv", "id,state\nA,sample\nB,sample\n")
     lab.build()
+    lab.deliver("overtaken", "2025-02-19.csv", "id,state\nA,newest\n")
     send_back(lab, "snapshot_backfill", lambda row: {"state": "mended"})
     lab.land()
     lab.deliver("monthly", "2025-02.csv", "id,state\nA,February\n")
     for name, (_, case) in names.items():
         for day in landings[case]:
             lab.deliver(name, f"{day}.csv", f"id,state\nA,{day}\n")
+    lab.deliver("overtaken", "2024-01-01.csv", "id,state\nA,old\nB,sample\n")
+    lab.deliver("overtaken", "2024-01-02.csv", "id,state\nA,old\nB,old\n")
     lab.deliver("changes_backfill", "2024-01-02.csv", "id,state\nB,other\n")
     lab.land()
     lab.dbt("run").expect(0)
-    held = lab.tuples("select dataset, reason from dq_deliveries where status <> 'published'")
-    assert sorted(name for name, _ in held) == ["changes_backfill", "snapshot_backfill"]
-    assert all("(now.csv), which has no date" in reason for _, reason in held)
+    held = lab.tuples(
+        "select dataset, source_file, reason from dq_deliveries where status <> 'published'"
+    )
+    assert sorted(row[:2] for row in held) == [
+        ("changes_backfill", "2024-01-01.csv"),
+        ("overtaken", "2024-01-02.csv"),
+        ("snapshot_backfill", "2024-01-01.csv"),
+    ]
+    assert all("(now.csv), which has no date" in reason for *_, reason in held)
     states = " union all ".join(
         f"select '{n}', state from silver_{n} where id = 'A'" for n in names
     )
