@@ -3,6 +3,7 @@
 import re
 
 SETTINGS = {
+    "above_header": "what to do with rows above the header that look like data",
     "aliases": "other headers that this column may have",
     "currency": "the sign or code that amounts may carry, such as $",
     "date_format": "the exact form of its dates, such as %d.%m.%Y",

@@ -1,7 +1,4 @@
-"""Telling rows of data above a header from the titles and summaries that belong there.
-
-No setting says to pass over them, so a file is refused only on more than one sign.
-"""
+"""Telling rows of data above a header from the titles and summaries that belong there."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,9 +8,17 @@ from glue_ingest.formats.header import Candidate, filled_width
 from glue_ingest.formats.refusal import Refusal
 
 _ROWS_COMPARED = 20
-# Fewer rows that start with a word may be labelled facts, such as an account's balances.
+# More rows than this are no summary, whatever their labels.
 _MOST_FACTS = 10
 _FIGURE = re.compile(r"[\W_]*\d[\W\dTZ]*")
+_YEAR = re.compile(r"\s*(19|20)\d\d\s*")
+# How a title, a total or a detail of an account starts.
+_LABEL = re.compile(
+    r"^\s*(#|//|$)|:\s*$|\b(?:(sub)?total\w{0,2}|totaal|sum|summe|somme|gesamt\w*|average|avg|mean"
+    r"|median|min(imum)?|max(imum)?|count|rows|records|balance|\w*saldo|solde|opening|closing"
+    r"|account|konto\w*|compte|report|statement|period|date|generated|exported|printed|page)\b",
+    re.IGNORECASE,
+)
 
 
 def check_above(above: Sequence[Candidate], header: Candidate, below: Iterable[list[str]]) -> None:
@@ -22,13 +27,13 @@ def check_above(above: Sequence[Candidate], header: Candidate, below: Iterable[l
         if _heads_a_part(row, above[index + 1 :], header):
             raise Refusal(
                 f"row {row.row} is a header with rows under it, and row {header.row} is another, "
-                "with other columns. Deliver each part as a file of its own, or remove the first "
-                "if it is not data."
+                "with other columns. Deliver each part as a file of its own. If the first is not "
+                "data, set `above_header: skip`."
             )
     if above and (first := _first_record(above, header, below)):
         raise Refusal(
             f"row {first} looks like data, but is above the header in row {header.row}. Move the "
-            "header above the data, or remove what is not data."
+            "header above the data. If those rows are not data, set `above_header: skip`."
         )
 
 
@@ -48,8 +53,11 @@ def _first_record(above: Sequence[Candidate], header: Candidate, below: Iterable
 
     def is_alike(row: Candidate) -> bool:
         own = _shape(row.cells)
+        if set(own.values()) == {"text"}:
+            # Words alone are like any title, unless most of the table has only words too.
+            return len(own) > 2 and 2 * shapes.count(own) > len(shapes)
         is_like_one = any(own.items() <= shape.items() for shape in shapes or [own])
-        return _fills(row.cells, header) and set(own.values()) != {"text"} and is_like_one
+        return _fills(row.cells, header) and is_like_one
 
     run = list(takewhile(is_alike, reversed(above)))
     if not run:
@@ -60,10 +68,19 @@ def _first_record(above: Sequence[Candidate], header: Candidate, below: Iterable
         if is_header and 2 * len(top.found) < len(header.found):
             # They are another table's.
             return 0
-    unlabelled = sum(bool(re.match(r"\s*\S*\d", row.cells[0])) for row in run)
-    # One row is enough if it has text, a number and a date, each in its place.
-    least = 1 if shapes and len(set(_shape(run[0].cells).values())) > 2 else 2
-    return run[-1].row if unlabelled >= least or len(run) > _MOST_FACTS else 0
+    records = [_shape(row.cells) for row in run if not _is_fact(row.cells)]
+    # One row is enough if it has three cells or more, of several kinds, each in its place.
+    is_plain = shapes and any(len(own) > 2 and len({*own.values()}) > 1 for own in records)
+    is_most = 2 * len(records) > len(run)
+    is_data = (is_most and (is_plain or len(records) > 1)) or len(run) > _MOST_FACTS
+    return run[-1].row if is_data else 0
+
+
+def _is_fact(cells: Sequence[str]) -> bool:
+    """Whether it has a summary's label, or is a title over columns of years."""
+    figures = list(filter(_FIGURE.fullmatch, cells))
+    is_title = figures == list(filter(str.strip, cells[1:])) and all(map(_YEAR.fullmatch, figures))
+    return not re.match(r"\s*\S*\d", cells[0]) and (is_title or bool(_LABEL.search(cells[0])))
 
 
 def _fills(cells: Sequence[str], header: Candidate) -> bool:

@@ -14,7 +14,7 @@ from glue_ingest.formats.workbook import reader as workbook
 
 # Raise this whenever the same bytes and settings could give other rows or another refusal:
 # every delivery is then read again from its raw copy.
-READER_VERSION = 4
+READER_VERSION = 5
 
 
 class Reader(Protocol):

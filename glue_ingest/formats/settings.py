@@ -11,7 +11,17 @@ from typing import Any, Self
 from glue_ingest.formats.names import exact_key, match_key
 from glue_ingest.formats.refusal import quote
 
-_LAYOUT = ("encoding", "header", "separator", "escape", "short_rows", "sheet", "records", "members")
+_LAYOUT = (
+    "encoding",
+    "header",
+    "above_header",
+    "separator",
+    "escape",
+    "short_rows",
+    "sheet",
+    "records",
+    "members",
+)
 _SIGN = re.compile(r'(?![\0\r\n"a-zA-Z0-9])[\0-\x7f]')
 _NAME = re.compile(r"[a-z0-9][a-z0-9_]*")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", re.ASCII)
@@ -59,6 +69,7 @@ class Settings:
     fingerprint: str = ""
     for_files: tuple[ForFiles, ...] = ()
     header: bool = True
+    above_header: str = "refuse"
     separator: str | None = None
     escape: str | None = None
     short_rows: str = "reject"

@@ -3,7 +3,7 @@
 {% macro layout_setting_kinds() %}
     {%- do return({
         'encoding': 'text', 'header': 'flag', 'separator': 'value', 'escape': 'text', 'short_rows': ['reject', 'pad'],
-        'sheet': 'value', 'records': 'value', 'members': 'texts',
+        'sheet': 'value', 'records': 'value', 'members': 'texts', 'above_header': ['refuse', 'skip'],
     }) -%}
 {% endmacro %}
 

@@ -19,6 +19,7 @@ _MOST_COLUMNS_WITH_RULES = 50
 _WIDTH = 100
 _LAYOUT_NOTES = {
     "header": "the columns below are in the file's order. Give them your own names",
+    "above_header": "rows above the header are not loaded, even if they look like data",
     "escape": "it goes before a quote or a separator that is part of a value",
     "short_rows": "a row may stop at its last value",
     "records": "the array that has the rows",

@@ -89,8 +89,18 @@ def land_file(
         delivery.size_bytes,
     )
     manifest = read_delivery(settings, LocalStore(bronze), meter.advance, delivery)
+    has_header = not manifest.reason or _has_header(content, settings, manifest.landed_at)
+    skipping = replace(settings, above_header="skip")
+    if not has_header and _has_header(content, skipping, manifest.landed_at):
+        if not options.header_row:
+            raise CannotRun(
+                f"{shown}: {manifest.reason} For a file that is in no dataset, add --header-row "
+                f"{layout.header_row}."
+            )
+        layout = replace(layout, settings=replace(layout.settings, above_header="skip"))
+        manifest = read_delivery(skipping, LocalStore(bronze), meter.advance, delivery)
     if manifest.reason:
-        is_quotable = shows_values() or _has_header(content, settings, manifest.landed_at)
+        is_quotable = shows_values() or has_header
         reason = manifest.reason if is_quotable else f"its header cannot be read. {LEFT_OUT}"
         raise _refused(content, shown, settings, reason)
     write_manifest(LocalStore(bronze), manifest)

@@ -95,8 +95,9 @@ def _named(lines: Lines, search: Search, separators: str) -> tuple[Header, str]:
             for candidate, split, separator in ways:
                 if search.accepts(candidate):
                     lines.skip(split.end)
-                    above = [_likeliest(each, separator) for each in skipped]
-                    check_above(above, candidate, _first_records(lines, separator))
+                    if search.settings.above_header == "refuse":
+                        above = [_likeliest(each, separator) for each in skipped]
+                        check_above(above, candidate, _first_records(lines, separator))
                     padded = len(split.fields or ())
                     return replace(search.header(candidate), padded_width=padded), separator
             skipped.append({sep: way for way, _, sep in ways} or {"": Candidate(row, [], [])})

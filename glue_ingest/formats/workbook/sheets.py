@@ -87,7 +87,9 @@ def _tables(book: Workbook, settings: Settings, landed_at: str) -> list[tuple[Sh
         )
         raise max(refusals, key=lambda each: each[0], default=(0, empty))[1]
     search = Search(settings, landed_at)
-    for sheet, header in filter(lambda table: table[1].row, tables):
+    for sheet, header in tables:
+        if not header.row or settings.above_header == "skip":
+            continue
         *above, own = map(search.candidate, range(1, header.row + 1), sheet.head)
         try:
             check_above(above, own, sheet.head[header.row :])

@@ -141,13 +141,18 @@ def test_one_column_takes_any_hint_of_its_separator(top: str) -> None:
         ),
         ("A1;5,50;1/A2;6,50;1/id;net;tax", "row 1 looks like data"),
         ("O1,5,2026-03-01/id,net,tax/O2,6,2026-03-02", "row 1 looks like data"),
-        ("Ann,5,1/" * 11 + "id,net,tax/Zoe,7,1", "row 1 looks like data"),
+        ("Ann,5,1/id,net,tax/Zoe,7,1", "row 1 looks like data"),
+        ("Sales/Ann,5/Bob,6/id,net/Zoe,7", "row 2 looks like data"),
+        ("Ann,a,b/Bob,c,d/id,net,tax/Zoe,e,f", "row 1 looks like data"),
+        ("Total,5,1/" * 11 + "id,net,tax/Zoe,7,1", "row 1 looks like data"),
         ("id,amt/1,5/2,6/id,net/3,7", "row 2 looks like data"),
     ],
 )
 def test_data_above_the_header_is_not_passed_over(content: str, cause: str) -> None:
     names = ["id", "net", "tax"] if "tax" in content else ["id", "net"]
-    assert refusal(text(*content.split("/")), declare(*names)).startswith(cause)
+    reason = refusal(file := text(*content.split("/")), declare(*names))
+    assert (reason.startswith(cause), "set `above_header: skip`" in reason) == (True, True)
+    assert len(rows(file, declare(*names, above_header="skip"))) < 2
 
 
 @pytest.mark.parametrize(
@@ -155,6 +160,10 @@ def test_data_above_the_header_is_not_passed_over(content: str, cause: str) -> N
     [
         "Total,500,30/Average,250,15/Most,300,20",
         ",2025,2026/,500,30",
+        "Sales,2025,2026",
+        "Opening balance,500,30/Closing balance,600,40",
+        "Branch:,5,1/Till:,6,1",
+        "Ada Ltd,Main,EUR/Holder,Ada,Current",
         "1,2,3",
         "2026-03-01,500,30/2026-03-31,600,40",
         "1,5,1/2,6,1/",

@@ -203,5 +203,7 @@ def test_other_headers_above_and_below():
     rows = [["Item", "Price"], ["Tea", 1], ["Item", "Price", "Tip"], ["Bun", 2, 3]]
     reason = why_refused(workbook({"S": rows}), declare("item", "price", "tip"))
     assert reason.startswith('in the sheet "S", row 1 is a header with rows under it')
+    skipping = declare("item", "price", "tip", above_header="skip")
+    assert cells(workbook({"S": rows}), skipping) == [["Bun", "2", "3"]]
     rows[2:] = [["PRICE ", "item:"]]
     assert cells(workbook({"S": rows}), SALES) == [["Tea", "1"], "is a second header"]

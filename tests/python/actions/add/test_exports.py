@@ -72,12 +72,16 @@ def test_drafted_and_run(lab):
 
     bank = b'14.03.2026^"A \\"B\\""^-33,87\n15.03.2026^Kiosk^-4,50\n'
     lab.add("bank", lab.write("bank.txt", bank), "--no-header").expect(0)
+    shops = lab.write("shops.csv", "Nord,5,1\nshop,net,tax\nSüd,7,1\nOst,8,2\n")
+    assert "add --header-row 2" in lab.add("shops", shops).expect(2).err
+    lab.add("shops", shops, "--header-row", "2").expect(0)
     lab.edit("models/book/book.yml", "likely_key:", "on_overlap: add\n          #")
     assert "Left out by `members`: inbox/book/pack.zip/README.txt" in lab.assay("run").expect(0).out
 
     assert lab.tuples("select count(*), sum(amount), max(day) from silver_book") == [
         (6, "99999501.4670", "2026-12-31")
     ]
+    assert lab.tuples("select sum(net) from silver_shops") == [(15,)]
     assert lab.tuples("select column_1, column_2, column_3 from silver_bank order by 1") == [
         ("2026-03-14", 'A "B"', "-33.8700"),
         ("2026-03-15", "Kiosk", "-4.5000"),
