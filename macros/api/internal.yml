@@ -84,6 +84,7 @@ macros:
   - {name: committed_rows, config: *internal}
   - {name: common_rule_arguments, config: *internal}
   - {name: comparable, config: *internal}
+  - {name: compare_exactly, config: *internal}
   - {name: compare_keys, config: *internal}
   - {name: complaint, config: *internal}
   - {name: completeness_measure, config: *internal}

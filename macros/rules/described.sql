@@ -134,6 +134,7 @@
         {%- do rule.measures.append(assay.metric_measure(declaration, type_name, type, arguments)) -%}
     {%- else -%}
         {%- do rule.update(assay[type_name ~ '_rule'](declaration, arguments)) -%}
+        {%- do assay.compare_exactly(declaration, arguments) if read_as == 'number' and column.family != 'number' -%}
     {%- endif -%}
     {%- do rule.update(action=rule.action or rule.default_action or type.action or ('reject' if rule.level == 'row' else 'hold')) -%}
     {%- if rule.level == 'delivery' and rule.action == 'reject' -%}

@@ -153,3 +153,27 @@
         column, sql=text if kind == 'text' else assay.plain_cast(text, type), given=text, family=family, type=type, letter_case=none,
     )) -%}
 {% endmacro %}
+
+
+{#-
+    A double takes any number, and keeps 15 digits. So the rule compares decimals where the text fits one, which is sized to
+    have a whole digit more than the rule's own numbers.
+-#}
+{% macro compare_exactly(declaration, arguments) %}
+    {%- set rule, text = declaration.rule, declaration.column.given -%}
+    {%- set whole, places = [0], [0] -%}
+    {%- for number in rule.numbers | map('string') | map('lower') -%}
+        {%- set before, _, after = number.lstrip('-').partition('.') -%}
+        {%- do whole.append(38 if 'e' in number else before | length) -%}
+        {%- do places.append(after | length) -%}
+    {%- endfor -%}
+    {%- set scale = 37 - whole | max -%}
+    {%- if scale >= places | max -%}
+        {%- set type = 'decimal(38, ' ~ scale ~ ')' -%}
+        {%- set column = dict(declaration.column, type=type, sql=assay.plain_cast(text, type)) -%}
+        {%- set exact = assay[rule.type ~ '_rule'](dict(declaration, column=column, rule={'numbers': []}), arguments) -%}
+        {%- do rule.update(passes='if({} is null or {}, {}, {})'.format(
+            column.sql, assay.matches(text, '[.][0-9]{' ~ scale ~ '}0*[1-9]'), rule.passes, exact.passes
+        )) -%}
+    {%- endif -%}
+{% endmacro %}

@@ -15,8 +15,8 @@
         {%- do assay.refuse(declaration.at[0], declaration.at[1], '`' ~ key ~ '` is ' ~ assay.literal(value) ~ ', and must be a number.') -%}
     {%- endif -%}
     {%- do declaration.rule.numbers.append(value) -%}
-    {#- The engines may turn a decimal literal into different doubles; text they read alike. -#}
-    {%- do return("cast('" ~ value ~ "' as double)" if column.type == 'double' else value | string) -%}
+    {#- The engines may turn a decimal literal into different doubles; text they read alike. Under `read_as` it may have any length. -#}
+    {%- do return("cast('" ~ value ~ "' as " ~ column.type ~ ')' if column.type == 'double' or column.given else value | string) -%}
 {% endmacro %}
 
 

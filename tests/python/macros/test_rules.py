@@ -39,6 +39,13 @@ COLUMNS = [
     column("day", "date", rule("range", "dates", at_least="2026-01-01", allow_missing=True)),
     column("ratio", "double", rule("range", "doubles", at_most=0.1)),
     column("tip", "integer", rule("range", "optional", above=0), optional=True),
+    column(
+        "long",
+        "varchar",
+        rule("range", "exact", read_as="number", above=0.1),
+        rule("range", "vast", read_as="number", none_of=[str(10**21)]),
+        rule("none_of", "unlisted", read_as="number", values=[2**53, "0.50000000000000000001"]),
+    ),
 ]
 MODEL_RULES = [
     rule("expression", "across", expression="kind <> 'cheap' or amount < 10"),
@@ -48,7 +55,7 @@ MODEL_RULES = [
 ]
 GOOD = {
     "name": "Ann", "country": "NO", "amount": "20", "code": "AB", "ticket": "", "shop": "north",
-    "select": "", "kind": "plain", "day": "2026-01-01", "ratio": "0.1",
+    "select": "", "kind": "plain", "day": "2026-01-01", "ratio": "0.1", "long": "0.5",
 }  # fmt: skip
 
 # What differs from a good row, and the rules that this breaks.
@@ -82,6 +89,16 @@ CASES = [
     ({"day": ""}, []),
     ({"day": "9999-12-31"}, ["not_future"]),
     ({"ratio": "0.10000001"}, ["doubles"]),
+    ({"long": f"{2**53}.0"}, ["unlisted"]),
+    ({"long": 2**53 + 1}, []),
+    ({"long": 10**21}, ["vast"]),
+    ({"long": 10**21 + 1}, []),
+    ({"long": "0.10"}, ["exact"]),
+    ({"long": "0.10000000000000000001"}, []),
+    ({"long": "0.50000000000000000001"}, ["unlisted"]),
+    ({"long": "9" * 45}, []),
+    ({"long": "1e21"}, ["vast"]),
+    ({"long": "-"}, ["exact", "unlisted", "vast"]),
     ({"kind": "cheap"}, ["across"]),
     ({"kind": ""}, ["across"]),
     ({"kind": "pair"}, ["unique_pair"]),
