@@ -1,4 +1,4 @@
-"""Finding the formulas of an xlsx file that were saved without their values.
+"""Finding the formulas of an xlsx or xls file that were saved without their values.
 
 Scripts write such files. A spreadsheet works the values out on opening, but calamine gives an
 empty cell, or the 0 that stands in for each.
@@ -6,11 +6,13 @@ empty cell, or the 0 that stands in for each.
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from glue_ingest.formats.archive import chunks_of
 from glue_ingest.formats.refusal import MAX_RECORD_BYTES
+from glue_ingest.formats.workbook.cells import Sheet
 
 _FORMULA = re.compile(
     rb"<(?:\w+:)?c ([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>([^<]*)</[^>]*>)"
@@ -20,6 +22,8 @@ _ADDRESS = re.compile(rb"\br=.([A-Z]{1,3})([0-9]{1,7})")
 _IS_STALE = re.compile(rb"fullCalcOnLoad=.(1|true)")
 # XlsxWriter and its ports, which save 0 for each formula that the script gives no value.
 _BY_XLSXWRITER = b'calcId="124519"'
+# The record that names the file's author, as xlwt writes it.
+_BY_XLWT = b"\x5c\x00\x70\x00" + b"None".ljust(112)
 
 
 def unsaved_formulas(archive: ZipFile, sheet: str) -> dict[int, list[int]]:
@@ -52,6 +56,16 @@ def unsaved_formulas(archive: ZipFile, sheet: str) -> dict[int, list[int]]:
         column = sum(26**n * (letter - 64) for n, letter in enumerate(reversed(address[1])))
         found.setdefault(int(address[2]), []).append(column - 1)
     return found
+
+
+def unsaved_xls_formulas(path: Path, sheet: Sheet) -> dict[int, list[int]]:
+    """xlwt saves every formula as one that gives no text, and no other cell as empty text."""
+    if _BY_XLWT not in path.read_bytes():
+        return {}
+    return {
+        row: [column for column, value in enumerate(values) if value == ""]
+        for row, values in enumerate(sheet.rows(), 1)
+    }
 
 
 def _part(workbook: bytes, relations: bytes, sheet: str) -> str:

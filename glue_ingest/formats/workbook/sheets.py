@@ -18,7 +18,7 @@ from glue_ingest.formats.records import Malformed, judge, units
 from glue_ingest.formats.refusal import MAX_COLUMNS, MAX_HEADER_ROW, Refusal, Undecided, quote
 from glue_ingest.formats.settings import Settings
 from glue_ingest.formats.workbook.cells import ALL, TEXTS, TYPED, Sheet, Workbook, texts_of
-from glue_ingest.formats.workbook.formulas import unsaved_formulas
+from glue_ingest.formats.workbook.formulas import unsaved_formulas, unsaved_xls_formulas
 from glue_ingest.formats.workbook.ods_formulas import unsaved_ods_formulas
 
 _BATCH_CELLS = 100_000
@@ -52,7 +52,8 @@ def records(path: Path, settings: Settings, landed_at: str) -> Iterator[Header |
 
 
 def _unsaved(path: Path, sheet: Sheet) -> dict[int, list[int]]:
-    """An xls file saves a formula with no value just as it does one that gives no text."""
+    if path.suffix == ".xls":
+        return unsaved_xls_formulas(path, sheet)
     if path.suffix not in (".xlsx", ".ods"):
         return {}
     with path.open("rb") as file, opened(file) as archive:

@@ -115,6 +115,12 @@ def test_a_formula_with_no_saved_value_is_not_a_blank_or_a_zero(values):
     assert found == [["", "0"], ["", "4"]] if any(values) else found == [lacking] * 2
 
 
+def test_an_xls_formula_with_no_saved_value():
+    lacking, *rest = cells((WORKBOOKS / "unsaved.xls").read_bytes(), SALES)
+    assert lacking.startswith("has a formula with no saved value in price")
+    assert rest == [["B", "2"], ["C", ""]]
+
+
 def test_an_ods_formula_with_no_saved_value():
     def text(value):
         return f'<table:table-cell office:value-type="string" office:string-value="{value}"/>'

@@ -3,6 +3,7 @@
 PYTHONPATH=tests/python python tests/python/glue_ingest/workbooks/make.py
 
 The files named `password` are those named `table`, saved with the password "assay".
+`unsaved.xls` is from xlwt, with the rows Item, Price; A, Formula("1+1"); B, 2; and C, "".
 """
 
 import subprocess
