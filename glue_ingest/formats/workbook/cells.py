@@ -24,6 +24,7 @@ from glue_ingest.formats.archive import PASSWORD
 from glue_ingest.formats.refusal import MAX_HEADER_ROW, MAX_SHEET_CELLS, Refusal, listed, quote
 from glue_ingest.formats.scalars import float_text, time_text
 from glue_ingest.formats.settings import matches
+from glue_ingest.formats.workbook.ods import with_named_sheets
 
 ALL = "all"
 
@@ -81,8 +82,9 @@ def _as_in_excel(value: object) -> object:
 class Workbook:
     def __init__(self, path: Path) -> None:
         self._is_ods = path.suffix == ".ods"
+        self.path = with_named_sheets(path) if self._is_ods else path
         with _as_refusal():
-            self._book = CalamineWorkbook.from_path(path)
+            self._book = CalamineWorkbook.from_path(self.path)
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         self._names = [sheet.name for sheet in sheets]
         self.visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]

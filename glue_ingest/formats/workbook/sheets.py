@@ -19,7 +19,7 @@ from glue_ingest.formats.refusal import MAX_COLUMNS, MAX_HEADER_ROW, Refusal, Un
 from glue_ingest.formats.settings import Settings
 from glue_ingest.formats.workbook.cells import ALL, TEXTS, TYPED, Sheet, Workbook, texts_of
 from glue_ingest.formats.workbook.formulas import unsaved_formulas, unsaved_xls_formulas
-from glue_ingest.formats.workbook.ods_formulas import unsaved_ods_formulas
+from glue_ingest.formats.workbook.ods import unsaved_ods_formulas
 
 _BATCH_CELLS = 100_000
 
@@ -38,11 +38,11 @@ class Batch:
 
 def records(path: Path, settings: Settings, landed_at: str) -> Iterator[Header | Batch]:
     """The header, and then the batches. Rows are numbered on from one sheet to the next."""
-    tables = _tables(Workbook(path), settings, landed_at)
+    tables = _tables(book := Workbook(path), settings, landed_at)
     yield (whole := _together(tables))
     rows_above = 0
     for sheet, header in tables:
-        unsaved = _unsaved(path, sheet)
+        unsaved = _unsaved(book.path, sheet)
         rows, row = islice(sheet.rows(), header.row, None), header.row + 1
         while batch := list(islice(rows, 1 + _BATCH_CELLS // max(sheet.cells.width, header.width))):
             lacking = [unsaved.get(row + index, []) for index in range(len(batch))]
@@ -83,8 +83,8 @@ def _tables(book: Workbook, settings: Settings, landed_at: str) -> list[tuple[Sh
         raise Undecided("several sheets have the columns", "sheet", names, ", a glob, or all")
     if not tables:
         empty = Refusal(
-            "the workbook is empty, apart from any sheet that is hidden or has no name. Set "
-            "`sheet` to a hidden one, or open the workbook in a spreadsheet and save it."
+            "the workbook is empty, apart from any hidden sheet. To read one, set `sheet` to its "
+            "name."
         )
         raise max(refusals, key=lambda each: each[0], default=(0, empty))[1]
     search = Search(settings, landed_at)

@@ -154,6 +154,8 @@ def test_an_ods_formula_with_no_saved_value():
     assert [reason.split(":")[0] for reason in unsaved] == [
         "has a formula with no saved value in price"
     ] * 2
+    parts["content.xml"] = parts["content.xml"].replace(b' table:name="S"', b"")
+    assert cells(zipped(parts), SALES) == [first, *unsaved, last]
     parts["content.xml"] += b"<more/>"
     assert "damaged" in why_refused(zipped(parts), SALES)
 
