@@ -28,8 +28,7 @@
     {%- set cells, labels = [], [] -%}
     {%- for column in columns -%}
         {%- do cells.append(column.sql) -%}
-        {#- DuckDB extracts once for each distinct text, where it would match once for each row. -#}
-        {%- do labels.append("regexp_extract({}, '{}') <> ''".format(column.sql, patterns.sign) if column.family == 'text' else column.sql ~ " >= 'A'") -%}
+        {%- do labels.append(assay.dialect().is_spelt.format(column.sql, assay.literal(patterns.sign)) if column.family == 'text' else column.sql ~ " >= 'A'") -%}
     {%- endfor -%}
     {%- set starts_with_text = (columns | sort(attribute='optional'))[0].family == 'text' -%}
     {%- set joined = assay.joined(cells + ['_undeclared'], "'|'") -%}

@@ -9,6 +9,7 @@
         'group_sign': '$',
 
         'matches': 'regexp_like({}, {})',
+        'is_spelt': 'regexp_like({}, {})',
         'replace_matches': 'regexp_replace({}, {}, {})',
         'is_trim_ascii': "regexp_like({}, '^[!-~]([ -~]*[!-~])?\\z')",
         'iso_time': "translate({}, 'TZ', ' ')",

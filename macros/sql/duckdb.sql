@@ -1,4 +1,5 @@
 {#-
+    is_spelt is `matches` for a pattern that takes some text. DuckDB extracts once for each distinct text, and matches once for each row.
     short_hash is for finding candidates, and sorts in half the memory.
     one_of_few wraps `x in (select ...)`, which DuckDB may otherwise run by putting all of history in a hash table.
 -#}
@@ -13,6 +14,7 @@
         'group_sign': '\\',
 
         'matches': 'regexp_matches({}, {})',
+        'is_spelt': "(regexp_extract({}, {}) <> '')",
         'replace_matches': "regexp_replace({}, {}, {}, 'g')",
         'is_trim_ascii': "(strlen({0}) = length({0}) and {0} >= '!' and {0}[-1] >= '!')",
         'iso_time': '{}',

@@ -37,11 +37,12 @@
         {%- if not (ids and target.type == 'duckdb') -%}
             {%- do return(assay.create_table(job, table, sql, partition_by)) -%}
         {%- endif -%}
-        {#- Compressing ids would take a sixth of the time that a row costs, to save a few bytes. -#}
+        {#- Compressing ids would take a sixth of the time that a row costs, to save a few bytes. Trying other ways on `runs` saves none. -#}
+        {%- set runs = ['_batch', '_delivery', '_is_data', '_is_valid', '_failure_reasons', '_warnings'] -%}
         {%- set columns = [] -%}
         {%- for column in assay.fetch('describe ' ~ sql, 'find the columns of ' ~ table.identifier) -%}
             {%- do columns.append(assay.identifier(column.column_name) ~ ' ' ~ column.column_type
-                ~ ' using compression uncompressed' * (column.column_name in ids)) -%}
+                ~ ' using compression uncompressed' * (column.column_name in ids) ~ ' using compression rle' * (column.column_name in runs)) -%}
         {%- endfor -%}
         {%- do assay.run('make ' ~ table.identifier, 'create table ' ~ table ~ ' (' ~ columns | join(', ') ~ ')') -%}
         {%- do adapter.cache_added(table.incorporate(type='table')) -%}

@@ -7,7 +7,7 @@
     {%- set whole = '0' if not column.whole_digits else '[0-9]{1,%d}' % column.whole_digits if not (column.is_compared or assay.may_be_code(column))
         else '(0|[1-9][0-9]{0,%d})' % (column.whole_digits - 1) -%}
     {%- set fraction = '([%s]([0-9]{%s}))?' % (column.decimal_mark or '.', lengths | join('}|[0-9]{')) if places else '' -%}
-    {{- 'false' if column.negative else assay.matches(text, '^-?' ~ whole ~ fraction ~ '\\z') -}}
+    {{- 'false' if column.negative else assay.dialect().is_spelt.format(text, assay.literal('^-?' ~ whole ~ fraction ~ '\\z')) -}}
 {%- endmacro %}
 
 

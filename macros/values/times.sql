@@ -9,7 +9,7 @@
         {%- set days = assay.calendar_days('{day}[-./]{month}' if column.date_order == 'dmy' else '{month}[-./]{day}', '0?') -%}
         {%- do shapes.append(days ~ '[-./][1-9][0-9]{3}' ~ ('( ([01]?[0-9]|2[0-3])' ~ clock.format('') if clock else '')) -%}
     {%- endif -%}
-    {{- assay.matches(text, '^(' ~ shapes | join('|') ~ ')\\z') -}}
+    {{- assay.dialect().is_spelt.format(text, assay.literal('^(' ~ shapes | join('|') ~ ')\\z')) -}}
 {%- endmacro %}
 
 
