@@ -65,6 +65,17 @@ separated as (
 
 ),
 
+-- 09:00-10:00 is more often a span of time than a time with an offset, so it is not read.
+without_spans as (
+
+    select
+        *,
+        if({{ assay.matches('separated_time', ' [0-9]+:[0-9]{2}(?: *[ap][.]?m[.]?)?-[0-9]{1,2}(?::[0-9]{2})?$') }}, 'span', separated_time)
+            as one_time
+    from separated
+
+),
+
 -- Text of any other shape gives nine empty parts.
 split_up as (
 
@@ -77,8 +88,8 @@ split_up as (
         try_cast(parts[1] as integer) as first_number,
         try_cast(parts[2] as integer) as second_number
     from (
-        select *, split({{ assay.replace_matches('separated_time', assay.time_shape(), '\\1|\\2|\\3|\\4|\\5|\\6|\\7|\\8|\\9') }}, '|') as parts
-        from separated
+        select *, split({{ assay.replace_matches('one_time', assay.time_shape(), '\\1|\\2|\\3|\\4|\\5|\\6|\\7|\\8|\\9') }}, '|') as parts
+        from without_spans
     ) as with_parts
 
 ),
@@ -269,9 +280,7 @@ coalesce(try_cast(substr(rpad(second_fraction, 6, '0'), 4) as bigint), 0)
         ~ '(?:[.日일]| ?[rг][.])?' -%}
     {%- set time = '(?:t|,? +(?:at )?)([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.,]([0-9]+))?)?'
         ~ '(?: *([ap])[.]?m[.]?)?(?: *[(]?(z|utc|gmt|(?:utc|gmt)?[-+](?:0?[0-9]|1[0-4])(?::?[0-5][0-9])?|' ~ assay.zone_name_pattern() ~ ')[)]?(?: utc)?)?' -%}
-    {#- 09:00-10:00 is more often a span of time than a time with an offset. -#}
-    {%- set span = '.* [0-9]+:[0-9]{2}(?: *[ap][.]?m[.]?)?-[0-9]{1,2}(?::[0-9]{2})?$' -%}
-    {%- do return('^(?:' ~ span ~ '|' ~ date ~ '(?:' ~ time ~ ')?$|(?s:.+))') -%}
+    {%- do return('^(?:' ~ date ~ '(?:' ~ time ~ ')?|(?s:.+))$') -%}
 {% endmacro %}
 
 
