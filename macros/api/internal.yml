@@ -432,7 +432,6 @@ macros:
   - {name: spellings_query, config: *internal}
   - {name: sql_words, config: *internal}
   - {name: stage, config: *internal}
-  - {name: stage_changed_deliveries, config: *internal}
   - {name: stage_deliveries, config: *internal}
   - {name: stage_kept_results, config: *internal}
   - {name: stage_mends, config: *internal}

@@ -103,14 +103,28 @@ from unnest({{ assay.dialect().json_rows.format("'[\n    " ~ statement.rows | jo
         {%- do assay.drop_table(dataset.ledger) -%}
         {%- do return(assay.create_table('publish', dataset.ledger, 'select ' ~ names | join(', ') ~ ' from ' ~ changes, 'kind')) -%}
     {%- endif -%}
+    {%- set mark = {'kind': "'change'", 'delivery': 'delivery', 'changed_in': plan.run} -%}
     {%- set guarded -%}
-select staged.*
-from (
+with staged as (
+
     select is_removal, {{ names | join(', ') }} from {{ changes }}
     union all
     select true, {{ names | join(', ') }} from {{ dataset.ledger }}
     where {{ obsolete | join('\n        or ') }}
-) as staged
+
+)
+
+select marked.*
+from (
+    select * from staged
+    {%- if not plan.is_replay %}
+    union all
+    -- A delivery whose rows in silver may change gets a new mark in place of its last, for incremental models.
+    select steps.is_removal{% for name in names %}, {{ mark.get(name, 'null') }}{% endfor %}
+    from (select distinct delivery from staged where kind in ('delivery', 'key', 'mend')) as touched
+    cross join (values (true), (false)) as steps (is_removal)
+    {%- endif %}
+) as marked
 cross join (select last_run as run_now from {{ dataset.ledger }} where kind = 'dataset') as state
 where {{ assay.or_fail('run_now = ' ~ plan.last_run, 'cast(run_now as varchar)',
     'Another run built ' ~ dataset.name ~ ' at the same time, so this one published nothing. Run it again.') }}

@@ -39,7 +39,6 @@
         "kind = 'rule' and " ~ assay.among('delivery', remeasured)
             ~ ' and rule in (' ~ assay.literals(dataset.measured | map(attribute='name') | list or ['']) | join(', ') ~ ')',
     ] + ["kind = 'mend'"] * has_mends -%}
-    {%- do obsolete.append(assay.stage_changed_deliveries(dataset, plan, changes, obsolete)) if not plan.is_replay -%}
 
     {#- From here until they are back these give an error, where otherwise silver would be wrong or look empty. -#}
     {%- set swapped = ['verdicts', 'rejections', 'versions'] if work.verdicts != dataset.verdicts else [] -%}
@@ -97,22 +96,6 @@
         'last_replay': plan.run if plan.is_replay else plan.ledger.state.last_replay | int, 'current_run': current_run,
     }]) -%}
     {%- do return(rows | map(attribute='delivery') | list) -%}
-{% endmacro %}
-
-
-{#- Marks the deliveries whose rows in silver may change, for incremental models. Returns a test for the marks that these replace. -#}
-{% macro stage_changed_deliveries(dataset, plan, changes, obsolete) %}
-    {%- set sql -%}
-select distinct 'change' as kind, delivery, {{ plan.run }} as changed_in
-from (
-    select kind, delivery from {{ changes }}
-    union all
-    select kind, delivery from {{ dataset.ledger }} where {{ obsolete | join('\n        or ') }}
-) as touched
-where kind in ('delivery', 'key', 'mend')
-    {%- endset -%}
-    {%- do assay.stage('note which files have changed', changes, ['kind', 'delivery', 'changed_in'], sql) -%}
-    {%- do return("kind = 'change' and delivery in (select delivery from " ~ changes ~ " where kind = 'change')") -%}
 {% endmacro %}
 
 
