@@ -16,7 +16,20 @@ _YEAR = re.compile(r"\s*(19|20)\d\d\s*")
 _LABEL = re.compile(
     r"^\s*(#|//|$)|:\s*$|\b(?:(sub)?total\w{0,2}|totaal|sum|summe|somme|gesamt\w*|average|avg|mean"
     r"|median|min(imum)?|max(imum)?|count|rows|records|balance|\w*saldo|solde|opening|closing"
-    r"|account|konto\w*|compte|report|statement|period|date|generated|exported|printed|page)\b",
+    r"|account|konto\w*|compte|report|statement|period|date|generated|exported|printed|page"
+    r"|(brought|carried) forward|sort code|iban|as (of|at)"
+    r"|(anfangs|end)bestand|übertrag|anzahl|durchschnitt|mittelwert|zeitraum|stichtag|erstellt"
+    r"|totaux|moyenne|p[ée]riode|relevé|édité|cuenta|promedio|per[ií]odo|extracto)\b"
+    # These are labels only on their own.
+    r"|^\s*(from|to|year|month|week|von|bis|stand|datum|jahr|monat|woche|du|au|année|mois|semaine"
+    r"|desde|hasta|fecha|año|mes|semana)\s*$",
+    re.IGNORECASE,
+)
+# A statement's balance may have its date first, as its transactions do.
+_BALANCE = re.compile(
+    r"\s*((opening|closing) balance|balance (brought|carried) forward|(anfangs|end)saldo"
+    r"|((alter|neuer) )?kontostand|(ancien|nouveau) solde|solde (initial|final)"
+    r"|saldo (inicial|anterior|final))\W*",
     re.IGNORECASE,
 )
 
@@ -68,19 +81,27 @@ def _first_record(above: Sequence[Candidate], header: Candidate, below: Iterable
         if is_header and 2 * len(top.found) < len(header.found):
             # They are another table's.
             return 0
-    records = [_shape(row.cells) for row in run if not _is_fact(row.cells)]
+    has_pairs = not shapes or any(len(shape) <= 2 for shape in shapes)
+    others = [row.cells for row in run if not any(map(_BALANCE.fullmatch, row.cells))]
+    records = [_shape(cells) for cells in others if not _is_fact(cells, has_pairs)]
     # One row is enough if it has three cells or more, of several kinds, each in its place.
     is_plain = shapes and any(len(own) > 2 and len({*own.values()}) > 1 for own in records)
-    is_most = 2 * len(records) > len(run)
+    is_most = 2 * len(records) > len(others)
     is_data = (is_most and (is_plain or len(records) > 1)) or len(run) > _MOST_FACTS
     return run[-1].row if is_data else 0
 
 
-def _is_fact(cells: Sequence[str]) -> bool:
-    """Whether it has a summary's label, or is a title over columns of years."""
+def _is_fact(cells: Sequence[str], has_pairs: bool) -> bool:
+    """Whether it has a summary's label, or is a title over columns of years.
+
+    Any word with one value is a label, unless the table `has_pairs` among its own rows.
+    """
+    if re.match(r"\s*\S*\d", cells[0]):
+        return False
+    is_pair = filled_width(cells) == 2 and not has_pairs
     figures = list(filter(_FIGURE.fullmatch, cells))
     is_title = figures == list(filter(str.strip, cells[1:])) and all(map(_YEAR.fullmatch, figures))
-    return not re.match(r"\s*\S*\d", cells[0]) and (is_title or bool(_LABEL.search(cells[0])))
+    return is_pair or is_title or bool(_LABEL.search(cells[0]))
 
 
 def _fills(cells: Sequence[str], header: Candidate) -> bool:

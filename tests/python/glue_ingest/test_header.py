@@ -143,6 +143,9 @@ def test_one_column_takes_any_hint_of_its_separator(top: str) -> None:
         ("O1,5,2026-03-01/id,net,tax/O2,6,2026-03-02", "row 1 looks like data"),
         ("Ann,5,1/id,net,tax/Zoe,7,1", "row 1 looks like data"),
         ("Sales/Ann,5/Bob,6/id,net/Zoe,7", "row 2 looks like data"),
+        ("Ann,5/Bob,6/id,net,tax/Zoe,7,", "row 1 looks like data"),
+        ("Ann,5/Bob,6/id,net", "row 1 looks like data"),
+        ("1,Opening balance,5/2,Rent,6/id,net,tax/3,Gas,7", "row 1 looks like data"),
         ("Ann,a,b/Bob,c,d/id,net,tax/Zoe,e,f", "row 1 looks like data"),
         ("Total,5,1/" * 11 + "id,net,tax/Zoe,7,1", "row 1 looks like data"),
         ("id,amt/1,5/2,6/id,net/3,7", "row 2 looks like data"),
@@ -163,6 +166,10 @@ def test_data_above_the_header_is_not_passed_over(content: str, cause: str) -> N
         "Sales,2025,2026",
         "Opening balance,500,30/Closing balance,600,40",
         "Branch:,5,1/Till:,6,1",
+        "Store,12/Till,9,",
+        "Anfangsbestand,500,30/Endbestand,600,40",
+        "Période,202601,202603",
+        "Mes,3,2026",
         "Ada Ltd,Main,EUR/Holder,Ada,Current",
         "1,2,3",
         "2026-03-01,500,30/2026-03-31,600,40",
@@ -179,3 +186,9 @@ def test_a_summary_above_the_header_is_not_data(above: str, first: str) -> None:
     assert [values for _, values in rows(content, declare("id", "net", "tax"))] == [
         [first, "7", "1"]
     ]
+
+
+@pytest.mark.parametrize("label", ["Opening balance", "Anfangssaldo", "Saldo inicial"])
+def test_a_dated_balance_above_the_header_is_not_data(label: str) -> None:
+    content = text(f"2026-03-01,{label},900", "day,payee,net", "2026-03-02,Rent,-500")
+    assert rows(content, declare("day", "payee", "net")) == [(3, ["2026-03-02", "Rent", "-500"])]
