@@ -57,7 +57,11 @@ _MONEY = re.compile(
 )
 _VERSION = re.compile(r"(^|_)(version|ver|release|revision|section|clause|paragraph)$")
 _COUNT = re.compile(r"(^|_)(count|qty|quantity|units|items|year)$")
-_DATE_PART = re.compile(r"(^|_)(month|week|day|hour|minute|second|period|mm|dd|hh)($|_)")
+_DATE_PART = re.compile(
+    r"(^|_)(month|week|day|hour|minute|second|period|mm|dd|hh|monat|woche|kw|tag|stunde|sekunde"
+    r"|periode|mois|semaine|jour|heure|seconde|mes|semana|dia|hora|minuto|segundo|periodo)($|_)"
+)
+_QUANTITY = re.compile(r"(^|_)(count|qty|quantity|units|menge|anzahl|quantite|qte|cantidad)$")
 _DATE = re.compile(r"date|datum|fecha|(^|_)(day|dt|dob|at|on)$")
 
 
@@ -213,7 +217,7 @@ def _choose_number(
 
 def _whole_type(name: str, numbers: Numbers) -> str:
     """A drafted bigint holds a file with 01 or 1E5, so it will not do where those are expected."""
-    if numbers.has_bare_exponents:
+    if numbers.has_bare_exponents or numbers.padded_example:
         return "decimal(18, 0)"
     return "integer" if _DATE_PART.search(name) and numbers.digits <= 2 else "bigint"
 
@@ -239,7 +243,7 @@ def _why_not_numbers(name: str, numbers: Numbers, is_amount: bool) -> str | None
 def _why_text(name: str, evidence: Evidence, present: int) -> str | None:
     """Why whole numbers are labels, not amounts."""
     numbers = evidence.numbers
-    if numbers.padded_example:
+    if numbers.padded_example and not _QUANTITY.search(name):
         return "a number would lose the zeros or the sign that some values start with"
     if evidence.texts.has_codes:
         return _HAS_CODES

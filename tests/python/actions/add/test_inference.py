@@ -34,6 +34,8 @@ COLUMNS = {
     "spike": (["5", "1e19"], "double", {}),
     "thousands": (["1E5"], "decimal(18, 0)", {}),
     "month": (["11", "12"], "integer", {}),
+    "monat": (["11", "12"], "integer", {}),
+    "picked_qty": (["000012", "000340"], "decimal(18, 0)", {}),
     "vast": (["12345678901234567.89"], "decimal(38, 4)", {}),
     "typo": (["2.50", "12O5"], DECIMAL, {}),
     "dollars": (["$2.39 ", "($1,000.00)", "-"], DECIMAL, {"currency": "$", "null_values": ["-"]}),
