@@ -137,7 +137,8 @@ compared as (
             span = 1 and kind = 'no_label' and _batch in (select _batch from arrivals where _has_sheets) as may_end_a_sheet
         from summed
         cross join (values (1), (2), (3)) as spans (span)
-        where tier > 0
+        -- A dated row is no sum of rows that are marked as totals: it is they that sum it.
+        where tier > 0 and (top_tier <= tier or dates = 0)
     ) as spanned
     where span = 3 or tier = 2 or span = 1 and kind not in ('no_label', 'unknown_label') or may_end_a_sheet
     group by {{ facts }}, span, top_tier

@@ -103,6 +103,12 @@ DATED = {
         "45.25",
         [6],
     ),
+    "that shop, with the only figures of a total": (
+        "2026-03-01,Total,,55.37 / 2026-03-02,A,0,0 / 2026-03-03,B,0,0 / ,Total,,55.37",
+        "published",
+        "55.37",
+        [5],
+    ),
     "far from either end": (
         " / ".join(["2026-03-01,A,1,1.25"] * 2500 + [",Subtotal,2500,3125"] + [SALES] * 400),
         "published",
