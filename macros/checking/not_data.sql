@@ -1,15 +1,19 @@
-{#- Rows that are not data: totals, the header again, lines of dashes and closing notes. docs/files.md has the rules. -#}
+{#- Rows that are not data: totals, balances, the header again, lines of dashes and closing notes. docs/files.md has the rules. -#}
 
 {#- Patterns for a row's cells, in lower case and joined by bars. Every label, line of dashes and count of rows has a `hint`.
     A cell of text is worth that look only if it has a `sign`. -#}
 {% macro not_data_patterns() %}
     {%- set total = 'totals?|totaux|totale[ns]?|totaal|totalt|summe|summa|somme|gesamt(summe|betrag)?|insgesamt|razem|итого|всего|[合总小][计計]' -%}
+    {%- set balance = '(opening|closing|beginning|starting|ending) balance|balance (brought|carried) forward|(anfangs|end|schluss)saldo'
+        ~ '|(alter|neuer) (saldo|kontostand)|kontostand|(ancien|nouveau) solde|solde (initial|final|au)|saldo (inicial|anterior|final)'
+        ~ '|total (debits|credits|deposits|withdrawals|(money|paid) (in|out))|summe (soll|haben)|total (des )?(débits|crédits)|total (cargos|abonos)' -%}
     {%- set before, after = '(^|[|])[^\\p{L}\\p{N}|]*', '[^\\p{L}\\p{N}|]*([|]|$)' -%}
     {%- do return({
         'sure': before ~ '((grand|sub|sous)[- ]?(' ~ total ~ ')' ~ after ~ '|(' ~ total ~ '|subtotal) *:' ~ after ~ '|(totals|zwischensumme|gesamtsumme)' ~ after ~ ')',
         'phrase': before ~ '(' ~ total ~ '|subtotal)( *:| for | of )',
         'bare': before ~ '(' ~ total ~ '|sum|suma|som)( *[(][^|]*[)])?' ~ after,
         'loose': before ~ '((grand |sub-?)?(' ~ total ~ ')[ (]|[^|]* (sub-?)?(total|summe|gesamt)' ~ after ~ ')',
+        'balance': before ~ '(' ~ balance ~ ')( (as of|as at|at|on|am|per|zum|au|al?))?[^\\p{L}|]*([|]|$)',
         'hint': total ~ '|sum|som|[-=_]{2}|row|record',
         'sign': '(?i)tota|^(?:[^0-~]|sum|som|ges|ins|raz|zwi)',
         'blank': '(^|[|]) *([|]|$)',
@@ -25,7 +29,7 @@
 {#- The CTEs up to `sorted`, which has a finding for each row that is not data, and a clue for each that may not be. -#}
 {% macro screening_steps(dataset) -%}
     {%- set patterns, columns = assay.not_data_patterns(), dataset.file_columns -%}
-    {%- set cells, labels = [], [] -%}
+    {%- set cells, labels, families = [], [], columns | map(attribute='family') | list -%}
     {%- for column in columns -%}
         {%- do cells.append(column.sql) -%}
         {%- do labels.append(assay.dialect().is_spelt.format(column.sql, assay.literal(patterns.sign)) if column.family == 'text' else column.sql ~ " >= 'A'") -%}
@@ -71,6 +75,10 @@ sorted as (
             when _parse_error = 'is a second header' then 'other_header'
             when {{ assay.matches('line', patterns.dashes) }} then 'dashes'
             when {{ assay.matches('line', patterns.row_count) }} then 'note'
+            {%- if dataset.find_totals and 'time' in families and 'number' in families %}
+            when _parse_error is null and dates = 0 and is_near_an_end and {{ assay.matches('line', patterns.balance) }}
+                then 'balance_label'
+            {%- endif %}
             {%- for kind in ['sure', 'phrase', 'bare', 'lone', 'loose'] %}
             {%- if kind == 'lone' and columns | length > 1 %}
             when is_near_an_end and {{ assay.matches('line', patterns.lone_words) }}
@@ -85,7 +93,7 @@ sorted as (
                 then '{{ kind }}_label'
             {%- endif %}
             {%- endfor %}
-            {%- if dataset.find_totals and columns | selectattr('family', '==', 'number') | first %}
+            {%- if dataset.find_totals and 'number' in families %}
             when _parse_error is not null or dates > 0 then null
             when is_near_an_end and texts = 0 and {{ assay.matches('line', patterns.blank) }} then 'no_label'
             when is_at_an_end and texts = 1 and {{ assay.matches('line', patterns.blank ~ '|[1-9][0-9.,]{3}') }} then 'unknown_label'

@@ -1,4 +1,4 @@
-{#- Evidence: the rows with a clue that are totals or closing notes, from their figures and their place in the file. -#}
+{#- Evidence: the rows with a clue that are totals, balances or closing notes, from their figures and their place in the file. -#}
 {% macro totals_query(dataset) -%}
     {%- set figures = dataset.file_columns | selectattr('family', '==', 'number') | reject('in', dataset.key) | list -%}
     {%- set counts, sums, unread = {'text': [], 'time': [], 'number': [], 'boolean': []}, [], [] -%}
@@ -37,12 +37,12 @@ pieces as (
 
 ),
 
--- A gap is a blank where most rows of the file have a value.
+-- A gap is a blank where most rows of the file have a value. A quiet month's statement has only its balances.
 shaped as (
 
     select
         *,
-        coalesce(dates = 0 and 2 * plain_dates > plain_rows, false) as lacks_date,
+        coalesce(dates = 0 and 2 * plain_dates > plain_rows, kind = 'balance_label', false) as lacks_date,
         coalesce(dates = 0 and 2 * plain_dates > plain_rows or (cells + 0.5) * plain_rows <= plain_cells, false) as has_gaps
     from (
         select
@@ -197,6 +197,7 @@ concluded as (
         _batch,
         _source_row,
         case
+            when kind = 'balance_label' and lacks_date then 'balance'
             when is_confirmed or tier = 2 and is_beside_a_total and not may_be_a_remark then 'total'
             when misses_its_sums then if(is_excused, 'total', 'wrong_total')
             when rows_after = 0 and (kind = 'lone_note' or kind = 'lone_words' and is_beside_a_total) then 'note'
