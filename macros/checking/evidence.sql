@@ -10,7 +10,7 @@
         ~ ': under `for_files`, if only some files differ' -%}
     {%- do return({
         'total': {'row_is': 'a total'},
-        'balance': {'row_is': 'a balance or a total of a statement'},
+        'balance': {'row_is': 'a balance or a summary of other rows'},
         'dashes': {'row_is': 'a line of dashes'},
         'note': {'row_is': 'a closing note'},
         'header': {'row_is': 'the header again'},

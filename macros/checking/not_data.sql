@@ -1,10 +1,11 @@
 {#- Rows that are not data: totals, balances, the header again, lines of dashes and closing notes. docs/files.md has the rules. -#}
 
 {#- Patterns for a row's cells, in lower case and joined by bars. Every label, line of dashes and count of rows has a `hint`.
-    A cell of text is worth that look only if it has a `sign`. -#}
+    A row is worth that look only if it has no date, or a cell of text has a `sign`. -#}
 {% macro not_data_patterns() %}
     {%- set total = 'totals?|totaux|totale[ns]?|totaal|totalt|summe|summa|somme|gesamt(summe|betrag)?|insgesamt|razem|итого|всего|[合总小][计計]' -%}
-    {%- set balance = '(opening|closing|beginning|starting|ending) balance|balance (brought|carried) forward|(anfangs|end|schluss)saldo'
+    {%- set balance = '(opening|closing|beginning|starting|ending) balance|(anfangs|end|schluss)saldo'
+        ~ '|(balance )?(brought|carried) forward|übertrag|suma y sigue|à reporter'
         ~ '|(alter|neuer) (saldo|kontostand)|kontostand|(ancien|nouveau) solde|solde (initial|final|au)|saldo (inicial|anterior|final)'
         ~ '|total (debits|credits|deposits|withdrawals|(money|paid) (in|out))|summe (soll|haben)|total (des )?(débits|crédits)|total (cargos|abonos)' -%}
     {%- set before, after = '(^|[|])[^\\p{L}\\p{N}|]*', '[^\\p{L}\\p{N}|]*([|]|$)' -%}
@@ -14,7 +15,8 @@
         'bare': before ~ '(' ~ total ~ '|sum|suma|som)( *[(][^|]*[)])?' ~ after,
         'loose': before ~ '((grand |sub-?)?(' ~ total ~ ')[ (]|[^|]* (sub-?)?(total|summe|gesamt)' ~ after ~ ')',
         'balance': before ~ '(' ~ balance ~ ')( (as of|as at|at|on|am|per|zum|au|al?))?[^\\p{L}|]*([|]|$)',
-        'hint': total ~ '|sum|som|[-=_]{2}|row|record',
+        'statistic': before ~ '(average|mean|median|minimum|maximum|durchschnitt|mittelwert|moyenne|promedio)' ~ after,
+        'hint': total ~ '|sum|som|[-=_]{2}|row|record|balance|forward|sald|solde|kontostand|übertrag|reporter',
         'sign': '(?i)tota|^(?:[^0-~]|sum|som|ges|ins|raz|zwi)',
         'blank': '(^|[|]) *([|]|$)',
         'dashes': '^[-=_+| ]*[-=_]{2}[-=_+| ]*$',
@@ -34,6 +36,8 @@
         {%- do cells.append(column.sql) -%}
         {%- do labels.append(assay.dialect().is_spelt.format(column.sql, assay.literal(patterns.sign)) if column.family == 'text' else column.sql ~ " >= 'A'") -%}
     {%- endfor -%}
+    {%- set has_balances = dataset.find_totals and 'time' in families and 'number' in families -%}
+    {%- do labels.append('coalesce(' ~ columns | selectattr('family', '==', 'time') | map(attribute='sql') | join(", '') = '' and coalesce(") ~ ", '') = ''") if has_balances -%}
     {%- set starts_with_text = (columns | sort(attribute='optional'))[0].family == 'text' -%}
     {%- set joined = assay.joined(cells + ['_undeclared'], "'|'") -%}
 -- A quick look, which leaves few rows: those near either end of a file, and those that may have a label. Any row may end a sheet.
@@ -75,9 +79,11 @@ sorted as (
             when _parse_error = 'is a second header' then 'other_header'
             when {{ assay.matches('line', patterns.dashes) }} then 'dashes'
             when {{ assay.matches('line', patterns.row_count) }} then 'note'
-            {%- if dataset.find_totals and 'time' in families and 'number' in families %}
-            when _parse_error is null and dates = 0 and is_near_an_end and {{ assay.matches('line', patterns.balance) }}
-                then 'balance_label'
+            {%- if has_balances %}
+            when _parse_error is null and dates = 0 and (
+                {{ assay.matches('line', patterns.balance) }}
+                or is_near_an_end and texts = 1 and {{ assay.matches('line', patterns.statistic) }}
+            ) then 'balance_label'
             {%- endif %}
             {%- for kind in ['sure', 'phrase', 'bare', 'lone', 'loose'] %}
             {%- if kind == 'lone' and columns | length > 1 %}
@@ -93,6 +99,9 @@ sorted as (
                 then '{{ kind }}_label'
             {%- endif %}
             {%- endfor %}
+            {%- if has_balances %}
+            when _parse_error is null and is_at_an_end and {{ assay.matches('line', patterns.balance) }} then 'balance_label'
+            {%- endif %}
             {%- if dataset.find_totals and 'number' in families %}
             when _parse_error is not null or dates > 0 then null
             when is_near_an_end and texts = 0 and {{ assay.matches('line', patterns.blank) }} then 'no_label'

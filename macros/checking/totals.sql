@@ -157,6 +157,8 @@ weighed as (
             when kind = 'unknown_label' then rows_before * rows_after = 0 and rows_summed > 1
                 and (exact_digits >= if(has_gaps, 3, 4) or lacks_date and exact_digits >= 2 and 2 * exact_count > figure_count
                     or has_gaps and figure_count > 0 and may_sum_erased_rows)
+            -- A feed of balances has each as the sum of the rows above it, in its one column of figures.
+            when kind = 'balance_label' and dates > 0 then rows_summed > 1 and exact_count > 1
             when may_be_a_remark then exact_digits >= 3 or 2 * near_count > figure_count
             when rows_summed = 1 and not has_gaps and kind not in ('sure_label', 'phrase_label') then false
             when tier = 2 then near_count > 0

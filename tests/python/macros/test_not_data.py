@@ -59,6 +59,28 @@ DATED = {
         "35",
         [6, 7],
     ),
+    "carried forward, far from either end": (
+        " / ".join(
+            [SALES] * 50 + [",Übertrag,,2100", ",Balance brought forward,,2100"] + [SALES] * 9
+        ),
+        "published",
+        "2360",
+        [152, 153],
+    ),
+    "statistics": (f"{SALES} / ,Average,,13.33 / ,Maximum,4,22", "published", "40", [5, 6]),
+    "a dated balance with the sums": (
+        f"{SALES} / 2026-03-31,Closing balance,7,40",
+        "published",
+        "40",
+        [5],
+    ),
+    "a feed of balances": (
+        "2026-03-01,Opening balance,,100.25 / 2026-03-01,Deposits,,50.10 / "
+        "2026-03-01,Closing balance,,150.35",
+        "published",
+        "300.70",
+        [],
+    ),
     "a shop called New Balance": (f"{SALES} / ,New Balance,1,5", "published", "45", []),
     "cut short": (f"{SALES} / ,Total,9,52.00", "held", None, [5]),
     "only zeros": (f"{SALES} / ,Total,0,", "published", "40", [5]),
