@@ -88,9 +88,7 @@ faults as (
 worded as (
 
     select
-        faults._batch,
-        faults._source_row,
-        _failure_reasons,
+        faults.*,
         coalesce(_column, 'the row') || coalesce(' "' || nullif({{ assay.excerpt('_spelling') }}, '') || '" ', ' ')
             || coalesce(spellings.complaint, _complaint) || coalesce(': it is ' || not_data.words, _note) as _words
     from faults
@@ -107,28 +105,17 @@ worded as (
         where not is_data
     ) as not_data on not_data._batch = faults._batch and not_data._source_row = faults._source_row
 
-),
+)
 
 -- Most rows have one fault, and need no list of words.
 {%- set all_words = 'array_agg(_words) filter (where ' ~ sql.size.format('_failure_reasons') ~ ' > 1)' %}
-joined as (
-
-    select
-        _batch as _in,
-        _source_row as _at,
-        if(count(*) = 1, min(_words), {{ sql.join.format('array_sort(array_distinct(' ~ all_words ~ '))', "'; '") }}) as _words
-    from worded
-    group by _batch, _source_row
-
-)
-
 select
     {{ assay.wrapped(kept, ', ', 4) }},
     _failure_reasons as failure_reasons,
-    _words as failure_reason,
+    if(count(*) = 1, min(_words), {{ sql.join.format('array_sort(array_distinct(' ~ all_words ~ '))', "'; '") }}) as failure_reason,
     _warnings
-from invalid
-inner join joined on _at = _source_row and _in = _batch
+from worded
+group by {{ assay.wrapped(kept + ['_failure_reasons', '_warnings'], ', ', 4) }}
 {%- endmacro %}
 
 
